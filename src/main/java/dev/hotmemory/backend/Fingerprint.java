@@ -1,0 +1,30 @@
+package dev.hotmemory.backend;
+
+import dev.hotmemory.internal.text.Text;
+import dev.hotmemory.value.MemoryRecord;
+import dev.hotmemory.value.Scope;
+
+/** Identifies equal knowledge in one exact scope, whatever its key. Episodes have none. */
+public record Fingerprint(Scope scope, String subject, String normalizedContent) {
+    public static Fingerprint of(MemoryRecord record) {
+        return new Fingerprint(record.scope(), record.subject(), Text.normalize(record.content()));
+    }
+
+    /** A stable 64-bit digest of the subject and the content, for a backend to index. Stored, so it must not change. */
+    public long digest() {
+        long hash = 0xcbf29ce484222325L; // FNV-1a over UTF-16 units. A collision only costs an extra row in a snapshot.
+        for (int i = 0; i < subject.length(); i++) {
+            hash = (hash ^ subject.charAt(i)) * 0x100000001b3L;
+        }
+        hash *= 0x100000001b3L;
+        for (int i = 0; i < normalizedContent.length(); i++) {
+            hash = (hash ^ normalizedContent.charAt(i)) * 0x100000001b3L;
+        }
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return "Fingerprint";
+    }
+}
