@@ -95,6 +95,18 @@
     </dependency>
 
     <!-- Optional: Postgres backend -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>r2dbc-postgresql</artifactId>
+      <version>1.1.3.RELEASE</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.r2dbc</groupId>
+      <artifactId>r2dbc-pool</artifactId>
+      <version>1.0.2.RELEASE</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Optional: in-process embedder -->
 
