@@ -1,77 +1,79 @@
 package dev.hotmemory.backend;
 
+import dev.hotmemory.internal.text.Text;
+import dev.hotmemory.internal.text.Words;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Ranking;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.lucene.analysis.Analyzer;
-import org.apache.lucene.analysis.LowerCaseFilter;
-import org.apache.lucene.analysis.StopFilter;
-import org.apache.lucene.analysis.TokenStream;
-import org.apache.lucene.analysis.cjk.CJKBigramFilter;
-import org.apache.lucene.analysis.cjk.CJKWidthFilter;
-import org.apache.lucene.analysis.en.EnglishAnalyzer;
-import org.apache.lucene.analysis.en.EnglishPossessiveFilter;
-import org.apache.lucene.analysis.en.PorterStemFilter;
-import org.apache.lucene.analysis.standard.StandardTokenizer;
-import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 
 /**
- * What the text arm knows of a record. A term is up to 255 arbitrary characters.
+ * What the text arm knows of a record: the words of its content, and as marked terms its date and the other words of
+ * its subject and cues. {@code FUSED} asks for no marked term, and so sees the content alone. A term is any text of up
+ * to about a thousand characters.
  *
  * @param frequencies how often it has each term
  * @param words its length for BM25
  */
 public record Terms(Map<String, Integer> frequencies, int words) {
-    private static final Analyzer ANALYZER = new Analyzer() {
-        @Override
-        protected TokenStreamComponents createComponents(String field) {
-            var source = new StandardTokenizer();
-            TokenStream words = new CJKBigramFilter(new LowerCaseFilter(new CJKWidthFilter(source)));
-            words = new StopFilter(new EnglishPossessiveFilter(words), EnglishAnalyzer.ENGLISH_STOP_WORDS_SET);
-            return new TokenStreamComponents(source, new PorterStemFilter(words));
-        }
-    };
+    private static final String LABEL_MARK = "+";
+    private static final int MAX_QUERY_WORDS = 128;
+    private static final int MAX_QUERY_DATES = 12;
+
+    /** Bounds the work done on the searching caller's thread. */
+    private static final int MAX_QUERY_LENGTH = 16_000;
 
     /** Depends only on the record's kind, subject, content, cues, actor, {@code observedAt} and {@code validFrom}. */
     public static Terms of(MemoryRecord record) {
-        List<String> words = analyze(record.content());
-        Map<String, Integer> frequencies = new HashMap<>();
+        List<String> words = Words.of(record.content());
+        Map<String, Integer> frequencies = new HashMap<>(2 * Math.min(words.size(), 512) + 8);
         words.forEach(word -> frequencies.merge(word, 1, Integer::sum));
+        if (!record.isEpisode() && !(record.subject().isEmpty() && record.cues().isEmpty())) {
+            for (String word : Words.of(record.subject() + "\n" + String.join("\n", record.cues()))) {
+                if (!frequencies.containsKey(word)) {
+                    frequencies.put(LABEL_MARK + word, 1);
+                }
+            }
+        }
+        Instant at = record.validFrom() != null ? record.validFrom() : record.observedAt();
+        if (at != null) {
+            DateTerms.of(at).forEach(term -> frequencies.put(term, 1));
+        }
         return new Terms(frequencies, words.size());
     }
 
-    /** The distinct terms of a query. */
+    /** The distinct terms of a query. Of a very long one, only the start counts. */
     public static List<String> ofQuery(String query, Ranking ranking) {
-        return ranking == Ranking.VECTOR
-                ? List.of()
-                : analyze(query).stream().distinct().limit(256).toList();
+        if (ranking == Ranking.VECTOR) {
+            return List.of();
+        }
+        String start = Text.head(query, MAX_QUERY_LENGTH);
+        List<String> words =
+                Words.of(start).stream().distinct().limit(MAX_QUERY_WORDS).toList();
+        if (ranking == Ranking.FUSED) {
+            return words;
+        }
+        List<String> terms = new ArrayList<>(words);
+        words.forEach(word -> terms.add(LABEL_MARK + word));
+        DateTerms.in(start).stream().distinct().limit(MAX_QUERY_DATES).forEach(terms::add);
+        return List.copyOf(terms);
+    }
+
+    /** Whether the term is a word of the content, and not a marked one. */
+    public static boolean isWord(String term) {
+        return !term.startsWith(LABEL_MARK) && !term.startsWith(DateTerms.MARK);
     }
 
     /** How often it has each of {@code terms}. */
     public int[] frequenciesOf(List<String> terms) {
-        return terms.stream()
-                .mapToInt(term -> frequencies.getOrDefault(term, 0))
-                .toArray();
-    }
-
-    private static List<String> analyze(String text) {
-        List<String> words = new ArrayList<>();
-        try (TokenStream stream = ANALYZER.tokenStream("", text)) {
-            CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
-            stream.reset();
-            while (stream.incrementToken()) {
-                words.add(term.toString());
-            }
-            stream.end();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        int[] counts = new int[terms.size()];
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = frequencies.getOrDefault(terms.get(i), 0);
         }
-        return words;
+        return counts;
     }
 
     @Override

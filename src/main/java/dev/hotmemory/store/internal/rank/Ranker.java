@@ -8,19 +8,27 @@ import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.backend.Terms;
+import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.RecordId;
+import dev.hotmemory.value.Signal;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Says which candidates a ranking needs, and orders them. */
 public final class Ranker {
     private static final int FUSION_OFFSET = 60;
+
+    // About 140 candidates a pool. Scoring every row of a scope instead finds no more evidence.
+    private static final int DEPTH = 50;
+    private static final int SEEDS = 15;
+    private static final int RADIUS = 2;
 
     private Ranker() {}
 
@@ -33,55 +41,97 @@ public final class Ranker {
             int limit,
             boolean apart,
             List<StateKey> states) {
-        int depth = ranking == Ranking.VECTOR ? limit : (int) Math.min(Integer.MAX_VALUE, Math.max(100, 10L * limit));
+        int depth = switch (ranking) {
+            case VECTOR -> limit;
+            case FUSED -> (int) Math.min(Integer.MAX_VALUE, Math.max(100, 10L * limit));
+            case HYBRID, TEXT -> Math.max(DEPTH, limit);
+        };
+        boolean context = ranking == Ranking.HYBRID || ranking == Ranking.TEXT;
+        List<String> terms = Terms.ofQuery(query, ranking);
         return new Search(
-                selection, ranking, query, Terms.ofQuery(query, ranking), vector, limit, apart, depth, 0, 0, states);
+                selection,
+                ranking,
+                query,
+                terms,
+                vector,
+                limit,
+                apart,
+                depth,
+                context ? SEEDS : 0,
+                context ? RADIUS : 0,
+                states);
     }
 
     /** The best {@code search.limit()} results; if the pools are ranked apart, that many of each, the knowledge first. */
     public static List<Ranked> rank(Search search, Found found) {
-        if (!search.apart()) {
-            return rank(search, List.of(found.knowledge(), found.episodes()));
+        List<Ranked> results = new ArrayList<>();
+        for (List<Pool> pools : groups(search, found)) {
+            results.addAll(score(search, pools).best(search.limit()));
         }
-        return Stream.of(found.knowledge(), found.episodes())
-                .flatMap(pool -> rank(search, List.of(pool)).stream())
-                .toList();
+        return List.copyOf(results);
     }
 
-    private static List<Ranked> rank(Search search, List<Pool> pools) {
-        List<Candidate> all =
-                pools.stream().flatMap(pool -> pool.candidates().stream()).toList();
-        Map<RecordId, Double> scores = new HashMap<>();
-        if (search.ranking() == Ranking.VECTOR) {
-            all.stream().filter(c -> !Double.isNaN(c.distance())).forEach(c -> scores.put(c.id(), 1 - c.distance()));
-        } else {
-            fuse(all, Candidate::distance, search.depth(), scores);
-            fuse(all, Candidate::cueDistance, search.depth(), scores);
-            for (Pool pool : pools) {
-                fuse(pool.candidates(), c -> c.textScore() > 0 ? -c.textScore() : Double.NaN, search.depth(), scores);
+    /** For each candidate, the signals that add up to its score in {@link #rank}, without those that are zero. */
+    public static Map<RecordId, Map<Signal, Double>> explain(Search search, Found found) {
+        Map<RecordId, Map<Signal, Double>> explanations = new HashMap<>();
+        for (List<Pool> pools : groups(search, found)) {
+            explanations.putAll(score(search, pools).explain());
+        }
+        return explanations;
+    }
+
+    private static List<List<Pool>> groups(Search search, Found found) {
+        return search.apart()
+                ? List.of(List.of(found.knowledge()), List.of(found.episodes()))
+                : List.of(List.of(found.knowledge(), found.episodes()));
+    }
+
+    private static Scores score(Search search, List<Pool> pools) {
+        List<Candidate> all = new ArrayList<>();
+        pools.forEach(pool -> all.addAll(pool.candidates()));
+        return switch (search.ranking()) {
+            case VECTOR -> byDistance(all);
+            case FUSED -> fused(all, search.depth());
+            case HYBRID, TEXT -> Hybrid.score(search, pools, all);
+        };
+    }
+
+    private static Scores byDistance(List<Candidate> all) {
+        var scores = new Scores(all);
+        for (int i = 0; i < all.size(); i++) {
+            if (!Double.isNaN(all.get(i).distance())) {
+                scores.add(i, Signal.MEANING, 1 - all.get(i).distance());
             }
         }
-        return all.stream()
-                .filter(c -> scores.containsKey(c.id()))
-                .map(c -> new Ranked(c, scores.getOrDefault(c.id(), 0.0)))
-                .sorted(Comparator.comparingDouble(Ranked::score)
-                        .reversed()
-                        .thenComparing(
-                                Ranked::candidate,
-                                Comparator.comparingDouble(Candidate::distance).thenComparing(Candidate.NEWEST_FIRST)))
-                .limit(search.limit())
-                .toList();
+        return scores;
     }
 
+    private static Scores fused(List<Candidate> all, int depth) {
+        var scores = new Scores(all);
+        fuse(all, Candidate::distance, depth, Signal.MEANING, scores);
+        fuse(all, Candidate::cueDistance, depth, Signal.CUES, scores);
+        // The BM25 scores of the two pools are not comparable, so each is a list of its own.
+        fuse(all, c -> c.kind() == Kind.EPISODE ? Double.NaN : textCost(c), depth, Signal.WORDS, scores);
+        fuse(all, c -> c.kind() == Kind.EPISODE ? textCost(c) : Double.NaN, depth, Signal.WORDS, scores);
+        return scores;
+    }
+
+    private static double textCost(Candidate candidate) {
+        return candidate.textScore() > 0 ? -candidate.textScore() : Double.NaN;
+    }
+
+    /** Ranks the candidates that have a cost, cheapest first, and adds their reciprocal ranks. */
     private static void fuse(
-            List<Candidate> candidates, ToDoubleFunction<Candidate> cost, int depth, Map<RecordId, Double> scores) {
-        List<Candidate> arm = candidates.stream()
-                .filter(c -> !Double.isNaN(cost.applyAsDouble(c)))
-                .sorted(Comparator.comparingDouble(cost).thenComparing(Candidate::id))
+            List<Candidate> all, ToDoubleFunction<Candidate> cost, int depth, Signal signal, Scores scores) {
+        List<Integer> arm = IntStream.range(0, all.size())
+                .filter(i -> !Double.isNaN(cost.applyAsDouble(all.get(i))))
+                .boxed()
+                .sorted(Comparator.comparing(
+                        all::get, Comparator.comparingDouble(cost).thenComparing(Candidate::id)))
                 .limit(depth)
                 .toList();
         for (int i = 0; i < arm.size(); i++) {
-            scores.merge(arm.get(i).id(), 1.0 / (FUSION_OFFSET + i + 1), Double::sum);
+            scores.add(arm.get(i), signal, 1.0 / (FUSION_OFFSET + i + 1));
         }
     }
 }
