@@ -1,0 +1,117 @@
+package dev.hotmemory.backend.postgres;
+
+import dev.hotmemory.backend.Backend;
+import dev.hotmemory.backend.Commit;
+import dev.hotmemory.backend.EmbeddingSpace;
+import dev.hotmemory.backend.Opening;
+import dev.hotmemory.backend.Row;
+import dev.hotmemory.backend.Scan;
+import dev.hotmemory.value.Filter;
+import dev.hotmemory.value.Kind;
+import dev.hotmemory.value.MemoryRecord;
+import dev.hotmemory.value.RecordId;
+import dev.hotmemory.value.Scope;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Gives a test a schema of its own, and closes and drops what the test made. */
+final class Fixture implements AfterEachCallback {
+    static final Scope ALICE = Scope.of("acme", "alice");
+    static final Instant NOW = Instant.parse("2025-03-01T12:00:00Z");
+
+    final String schema = TestServer.newName();
+    private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+
+    PostgresBackend.Builder at(String url) {
+        return PostgresBackend.builder(url).schema(schema);
+    }
+
+    Backend open() {
+        return open(at(TestServer.url()));
+    }
+
+    Backend open(PostgresBackend.Builder settings) {
+        Backend backend = build(settings);
+        backend.open(opening(2)).block();
+        return backend;
+    }
+
+    Backend build(PostgresBackend.Builder settings) {
+        Backend backend = settings.build();
+        later(() -> backend.close().block());
+        return backend;
+    }
+
+    /** Runs after the test, last in first out. */
+    void later(Runnable cleanUp) {
+        cleanUps.push(cleanUp);
+    }
+
+    List<String> sql(String sql) {
+        return TestServer.sql(TestServer.url(), sql.replace("SCHEMA", schema));
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        if (!cleanUps.isEmpty()) {
+            cleanUps.forEach(Runnable::run);
+            TestServer.dropSchema(schema);
+        }
+    }
+
+    static Opening opening(int dimensions) {
+        return new Opening(new EmbeddingSpace("test", dimensions), new SimpleMeterRegistry());
+    }
+
+    static Row row(Scope scope, String key, String content, float... vector) {
+        return new Row(
+                new MemoryRecord(
+                        RecordId.of(scope, key, 1),
+                        Kind.FACT,
+                        "",
+                        content,
+                        List.of(),
+                        Map.of(),
+                        List.of(),
+                        List.of(),
+                        "",
+                        NOW,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        ""),
+                vector.length == 0 ? null : vector,
+                null);
+    }
+
+    /** A commit of new keys. */
+    static Commit adding(List<Row> rows, Commit.StateChange... states) {
+        return new Commit(
+                List.of(),
+                rows.stream()
+                        .map(row -> new Commit.KeyChange(row.key(), null, false, List.of(), List.of(row)))
+                        .toList(),
+                List.of(states),
+                null);
+    }
+
+    static Commit adding(String key) {
+        return adding(List.of(row(ALICE, key, "The kiln is hot", 1, 0)));
+    }
+
+    static List<String> keys(Backend backend) {
+        return backend.scan(Scan.of(List.of(), Scan.Rows.EVERY, Filter.any(), NOW))
+                .map(row -> row.record().key())
+                .collectList()
+                .block();
+    }
+}
