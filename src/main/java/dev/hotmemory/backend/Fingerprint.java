@@ -12,13 +12,18 @@ public record Fingerprint(Scope scope, String subject, String normalizedContent)
 
     /** A stable 64-bit digest of the subject and the content, for a backend to index. Stored, so it must not change. */
     public long digest() {
+        return digest(subject, normalizedContent);
+    }
+
+    /** The same digest, of any two texts. */
+    public static long digest(String first, String second) {
         long hash = 0xcbf29ce484222325L; // FNV-1a over UTF-16 units. A collision only costs an extra row in a snapshot.
-        for (int i = 0; i < subject.length(); i++) {
-            hash = (hash ^ subject.charAt(i)) * 0x100000001b3L;
+        for (int i = 0; i < first.length(); i++) {
+            hash = (hash ^ first.charAt(i)) * 0x100000001b3L;
         }
         hash *= 0x100000001b3L;
-        for (int i = 0; i < normalizedContent.length(); i++) {
-            hash = (hash ^ normalizedContent.charAt(i)) * 0x100000001b3L;
+        for (int i = 0; i < second.length(); i++) {
+            hash = (hash ^ second.charAt(i)) * 0x100000001b3L;
         }
         return hash;
     }

@@ -5,9 +5,7 @@ import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.Scope;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +24,7 @@ public record Selection(
         @Nullable Instant asOf) {
     public Selection {
         RefusedException.require(!scopes.isEmpty(), "A read needs at least one scope");
-        List<Scope> outermost = new ArrayList<>();
-        for (Scope scope : new TreeSet<>(scopes)) {
-            if (outermost.isEmpty() || !outermost.get(outermost.size() - 1).covers(scope)) {
-                outermost.add(scope);
-            }
-        }
-        scopes = List.copyOf(outermost);
+        scopes = Scope.outermost(scopes);
         asOf = asOf == null ? null : Limits.requireTime(asOf);
     }
 

@@ -2,10 +2,13 @@ package dev.hotmemory.value;
 
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.internal.text.Text;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,17 @@ public final class Scope implements Comparable<Scope> {
     public static Scope ofPath(String path) {
         RefusedException.require(isPath(path), "A scope's path is non-empty labels without dots, joined with slashes");
         return new Scope(path);
+    }
+
+    /** Those of the scopes that no other covers, in order. */
+    public static List<Scope> outermost(Collection<Scope> scopes) {
+        List<Scope> outermost = new ArrayList<>();
+        for (Scope scope : new TreeSet<>(scopes)) {
+            if (outermost.isEmpty() || !outermost.get(outermost.size() - 1).covers(scope)) {
+                outermost.add(scope);
+            }
+        }
+        return List.copyOf(outermost);
     }
 
     static boolean isPath(String path) {

@@ -1,0 +1,80 @@
+package dev.hotmemory.backend.embedded;
+
+import dev.hotmemory.backend.Selection;
+import dev.hotmemory.value.MemoryRecord;
+import dev.hotmemory.value.Place;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A revision as an index holds it. Times are in microseconds.
+ *
+ * @param from with {@code until}, the span of as-of times at which it is its key's revision
+ * @param lapse when its key lapses
+ */
+record Doc(long rowId, MemoryRecord record, @Nullable Place place, long from, long until, long lapse) {
+    /** A current revision, for searches without an as-of time. */
+    static Doc current(Stored head) {
+        return of(head, Long.MIN_VALUE, RowCodec.NEVER, head.record());
+    }
+
+    /** All revisions of a key, given lowest first, by the rule of {@link Selection}. */
+    static List<Doc> history(List<Stored> revisions) {
+        var docs = new Doc[revisions.size()];
+        long laterBegins = RowCodec.NEVER;
+        for (int i = docs.length - 1; i >= 0; i--) {
+            MemoryRecord record = revisions.get(i).record();
+            long begins = record.validFrom() != null
+                    ? RowCodec.micros(record.validFrom())
+                    : record.revision() == 1 ? Long.MIN_VALUE : RowCodec.micros(record.createdAt());
+            long until = Math.min(laterBegins, RowCodec.micros(record.validUntil()));
+            docs[i] = of(
+                    revisions.get(i),
+                    begins,
+                    until,
+                    revisions.get(docs.length - 1).record());
+            laterBegins = Math.min(laterBegins, begins);
+        }
+        return List.of(docs);
+    }
+
+    private static Doc of(Stored stored, long from, long until, MemoryRecord head) {
+        MemoryRecord record = stored.record();
+        return new Doc(
+                stored.id(), record, record.place().orElse(null), from, until, RowCodec.micros(head.forgetAfter()));
+    }
+
+    /** A generous estimate of the heap that it and its slot take. */
+    long bytes() {
+        return 400
+                + bytes(record.scope().path())
+                + bytes(record.id().storedKey())
+                + bytes(record.subject())
+                + bytes(record.content())
+                + bytes(record.cues())
+                + bytes(record.payload())
+                + bytes(record.tags())
+                + bytes(record.sources())
+                + bytes(record.actor())
+                + bytes(record.forgetReason());
+    }
+
+    private static long bytes(@Nullable Object value) {
+        long bytes = 0;
+        if (value instanceof String text) {
+            bytes = text.isEmpty() ? 0 : 40 + 2L * text.length();
+        } else if (value instanceof Map<?, ?> map) {
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                bytes += 64 + bytes(entry.getKey()) + bytes(entry.getValue());
+            }
+        } else if (value instanceof List<?> list) {
+            for (Object item : list) {
+                bytes += 24 + bytes(item);
+            }
+        } else {
+            bytes = 24;
+        }
+        return bytes;
+    }
+}

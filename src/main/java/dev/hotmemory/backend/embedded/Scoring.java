@@ -1,0 +1,173 @@
+package dev.hotmemory.backend.embedded;
+
+import dev.hotmemory.backend.Bm25;
+import dev.hotmemory.backend.Lookup;
+import dev.hotmemory.backend.Search;
+import dev.hotmemory.backend.Selection;
+import dev.hotmemory.value.Filter;
+import dev.hotmemory.value.Kind;
+import dev.hotmemory.value.Ranking;
+import java.util.Arrays;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of one index view that a search selects, and their signals by slot. */
+final class Scoring {
+    static final int KNOWLEDGE = 0;
+    static final int EPISODES = 1;
+    static final int POOLS = 2;
+
+    private static final byte UNSELECTED = -1;
+    private static final int INTS_PER_SLICE = 1 << 18;
+
+    private final ScopeIndex.View view;
+    private final Search search;
+    private final @Nullable Probe probe;
+    private final byte[] pools;
+    private final int[][] slots = new int[POOLS][];
+    private final Postings.Run[] postings;
+
+    Scoring(ScopeIndex.View view, Search search, @Nullable Probe probe) {
+        this.view = view;
+        this.search = search;
+        this.probe = probe;
+        this.pools = new byte[view.size()];
+        this.postings = search.terms().stream()
+                .map(term -> view.terms().of(term, view.size()))
+                .toArray(Postings.Run[]::new);
+        select(search.selection());
+    }
+
+    private void select(Selection selection) {
+        Filter filter = selection.filter();
+        var poolOfKind = new byte[Kind.values().length];
+        Arrays.fill(poolOfKind, UNSELECTED);
+        filter.kinds()
+                .forEach(kind ->
+                        poolOfKind[RowCodec.number(kind)] = (byte) (kind == Kind.EPISODE ? EPISODES : KNOWLEDGE));
+        boolean filtered = filter.subject() != null
+                || filter.actor() != null
+                || !filter.tags().isEmpty()
+                || !filter.ranges().isEmpty();
+        boolean dated = selection.asOf() != null;
+        long asOf = RowCodec.micros(selection.asOf());
+        long now = Math.min(RowCodec.micros(selection.now()), RowCodec.NEVER - 1);
+        int selected = 0;
+        int episodes = 0;
+        for (int slot = 0; slot < pools.length; slot++) {
+            byte pool = poolOfKind[view.kinds()[slot]];
+            boolean seen = pool != UNSELECTED
+                    && view.removals()[slot] > view.version()
+                    && view.lapses()[slot] > now
+                    && (!dated || (view.docs()[slot].from() <= asOf && asOf < view.docs()[slot].until()))
+                    && (!filtered || filter.matches(view.docs()[slot].record()));
+            pools[slot] = seen ? pool : UNSELECTED;
+            selected += seen ? 1 : 0;
+            episodes += seen ? pool : 0;
+        }
+        slots[KNOWLEDGE] = slotsOf(KNOWLEDGE, selected - episodes);
+        slots[EPISODES] = slotsOf(EPISODES, episodes);
+    }
+
+    private int[] slotsOf(int pool, int count) {
+        var found = new int[count];
+        for (int slot = 0, next = 0; next < count; slot++) {
+            if (pools[slot] == pool) {
+                found[next++] = slot;
+            }
+        }
+        return found;
+    }
+
+    ScopeIndex.View view() {
+        return view;
+    }
+
+    /** The selected slots of a pool, rising. */
+    int[] slots(int pool) {
+        return slots[pool];
+    }
+
+    /** Adds the pool's rows to the statistics of BM25. */
+    void count(int pool, Statistics statistics) {
+        long words = 0;
+        for (int slot : slots[pool]) {
+            words += view.words()[slot];
+        }
+        var rowsWithTerm = new int[postings.length];
+        for (int term = 0; term < postings.length; term++) {
+            for (int i = 0; i < postings[term].size(); i++) {
+                rowsWithTerm[term] += pools[postings[term].slot(i)] == pool ? 1 : 0;
+            }
+        }
+        statistics.add(slots[pool].length, words, rowsWithTerm);
+    }
+
+    /** The approximate distances of a pool's rows, in the order of {@link #slots}; NaN for a row without a vector. */
+    double[] distances(int pool, VectorColumn column, Probe query, Workers helpers) {
+        int[] rows = slots[pool];
+        var distances = new double[rows.length];
+        helpers.share(rows.length, Math.max(1, INTS_PER_SLICE / query.width()), (from, to) -> {
+            for (int i = from; i < to; i++) {
+                distances[i] = column.distance(rows[i], query);
+            }
+        });
+        return distances;
+    }
+
+    /** The BM25 scores of a pool's rows, in the order of {@link #slots}. */
+    double[] textScores(int pool, Statistics statistics) {
+        var bySlot = new double[pools.length];
+        for (int term = 0; term < postings.length; term++) {
+            Postings.Run run = postings[term];
+            double idf = statistics.idf(term);
+            double meanWords = statistics.meanWords();
+            for (int i = 0; i < run.size(); i++) {
+                int slot = run.slot(i);
+                if (pools[slot] == pool) {
+                    bySlot[slot] += idf * Bm25.saturation(run.value(i), view.words()[slot], meanWords);
+                }
+            }
+        }
+        int[] rows = slots[pool];
+        for (int i = 0; i < rows.length; i++) {
+            bySlot[i] = bySlot[rows[i]];
+        }
+        return rows.length == bySlot.length ? bySlot : Arrays.copyOf(bySlot, rows.length);
+    }
+
+    /** Every signal of one row. */
+    Scored score(int slot, Statistics statistics) {
+        int words = view.words()[slot];
+        var frequencies = new int[postings.length];
+        double textScore = 0;
+        for (int term = 0; term < postings.length; term++) {
+            frequencies[term] = postings[term].valueAt(slot);
+            if (frequencies[term] > 0) {
+                textScore += statistics.idf(term) * Bm25.saturation(frequencies[term], words, statistics.meanWords());
+            }
+        }
+        double cueDistance = search.ranking() == Ranking.VECTOR ? Double.NaN : distance(view.cueVectors(), slot);
+        return new Scored(
+                view.docs()[slot], distance(view.vectors(), slot), cueDistance, textScore, words, frequencies);
+    }
+
+    /** Visits the slots of the selected turns at these places. */
+    void forTurns(Lookup.Turns turns, IntConsumer visit) {
+        int length = ScopeIndex.RUN_OF_TURNS;
+        for (long run = Math.floorDiv(turns.first(), length); run <= Math.floorDiv(turns.last(), length); run++) {
+            Postings.Run found =
+                    view.turns().of(new ScopeIndex.RunOfTurns(turns.scope(), turns.conversation(), run), view.size());
+            for (int i = 0; i < found.size(); i++) {
+                long place = run * length + found.value(i);
+                if (pools[found.slot(i)] == EPISODES && turns.first() <= place && place <= turns.last()) {
+                    visit.accept(found.slot(i));
+                }
+            }
+        }
+    }
+
+    private double distance(VectorColumn column, int slot) {
+        return probe != null && column.isComparableTo(probe) ? column.distance(slot, probe) : Double.NaN;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.hotmemory.backend.embedded;
+
+import dev.hotmemory.backend.Bm25;
+import dev.hotmemory.backend.Candidate;
+import dev.hotmemory.backend.Pool;
+import java.util.List;
+
+/** What a {@link Pool} says of all its selected rows, summed over the indexes that hold them. */
+final class Statistics {
+    private final int[] rowsWithTerm;
+    private final double[] idfs;
+    private final Moments distances = new Moments();
+    private final Moments textScores = new Moments();
+    private long rows;
+    private long words;
+
+    Statistics(int terms) {
+        rowsWithTerm = new int[terms];
+        idfs = new double[terms];
+    }
+
+    void add(int moreRows, long moreWords, int[] moreRowsWithTerm) {
+        rows += moreRows;
+        words += moreWords;
+        for (int term = 0; term < idfs.length; term++) {
+            rowsWithTerm[term] += moreRowsWithTerm[term];
+            idfs[term] = Bm25.idf(rows, rowsWithTerm[term]);
+        }
+    }
+
+    void addDistances(double[] values) {
+        distances.add(values);
+    }
+
+    void addTextScores(double[] values) {
+        textScores.add(values);
+    }
+
+    double idf(int term) {
+        return idfs[term];
+    }
+
+    double meanWords() {
+        return rows == 0 ? 0 : (double) words / rows;
+    }
+
+    Pool poolOf(List<Candidate> candidates) {
+        return new Pool(candidates, rows, meanWords(), rowsWithTerm, distances.spread(), textScores.spread());
+    }
+
+    private static final class Moments {
+        private long count;
+        private double sum;
+        private double sumOfSquares;
+
+        void add(double[] values) {
+            for (double value : values) {
+                if (!Double.isNaN(value)) {
+                    count++;
+                    sum += value;
+                    sumOfSquares += value * value;
+                }
+            }
+        }
+
+        Pool.Spread spread() {
+            return Pool.Spread.of(count, sum, sumOfSquares);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.hotmemory.backend.embedded;
+
+import java.util.Arrays;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of the newest rows, which are not in the entries table yet.
+ *
+ * <p>Entries land all over their table, so writing them with their rows would dirty several pages for each row. Instead
+ * a commit only appends rows, and their entries <i>settle</i> later, many to a page. After a crash the tail is rebuilt
+ * from the rows. The writer adds an entry before it commits, so an entry counts only for a reader that sees its row.
+ */
+final class Tail {
+    private static final long FULL_BYTES = Long.getLong("x.tail", 8 << 20);
+    private static final int BYTES_PER_NODE = 56;
+
+    private final NavigableSet<byte[]> entries = new ConcurrentSkipListSet<>(Arrays::compareUnsigned);
+    private long bytes;
+
+    void add(byte[] entry) {
+        entries.add(entry);
+        charge(entry);
+    }
+
+    /** Counts an entry that the next settling has to write or remove. */
+    void charge(byte[] entry) {
+        bytes += entry.length + BYTES_PER_NODE;
+    }
+
+    /** The first entry that is not below {@code from}. */
+    byte @Nullable [] ceiling(byte[] from) {
+        return entries.ceiling(from);
+    }
+
+    /** In order. */
+    Iterable<byte[]> entries() {
+        return entries;
+    }
+
+    boolean isEmpty() {
+        return bytes == 0;
+    }
+
+    boolean isFull() {
+        return bytes >= FULL_BYTES;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.hotmemory.backend.embedded;
+
+import dev.hotmemory.error.OverloadedException;
+
+/** The writer's work between commits: it recovers and settles the {@link Tail}, and clears away what was deleted. */
+final class Upkeep {
+    private final Storage storage;
+    /** Never goes back, so that an entry left by a deleted row or a failed commit cannot point at another row. */
+    private long lastRowId;
+
+    Upkeep(Storage storage) {
+        this.storage = storage;
+    }
+
+    long nextRowId() {
+        return ++lastRowId;
+    }
+
+    /** Rebuilds the tail that the last process took with it. */
+    void recover(Sql sql) {
+        lastRowId = sql.number("SELECT settled FROM store");
+        sql.query(
+                "SELECT id, record FROM rows WHERE id > ? ORDER BY id",
+                rows -> {
+                    while (rows.next()) {
+                        lastRowId = rows.getLong(1);
+                        for (byte[] entry : Entries.of(RowCodec.decode(rows.getBytes(2)))) {
+                            storage.tail().add(Entries.pointAt(entry, lastRowId));
+                        }
+                    }
+                    return true;
+                },
+                lastRowId);
+        sql.query("SELECT entry FROM stale", rows -> {
+            while (rows.next()) {
+                byte[] entry = rows.getBytes(1);
+                storage.tail().charge(entry);
+                lastRowId = Math.max(lastRowId, Entries.rowId(entry));
+            }
+            return true;
+        });
+    }
+
+    void settleIfDue(Sql sql) {
+        if (storage.tail().isFull()) {
+            settle(sql);
+            // Overlapping readers can keep SQLite's own checkpoints from ever starting the log anew.
+            sql.number("PRAGMA wal_checkpoint(RESTART)");
+        }
+    }
+
+    /**
+     * Leaves no trace of deleted rows in the entries or the log. SQLite overwrites what it deletes, but not the copies
+     * that it left when it moved rows between pages, so after an erasure the whole file is written anew.
+     */
+    void compact(Sql sql) {
+        if (!storage.tail().isEmpty()) {
+            settle(sql);
+        }
+        boolean erased = sql.number("SELECT erased FROM store") != 0;
+        if (erased) {
+            sql.run("VACUUM");
+        }
+        if (sql.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
+            throw new OverloadedException("A long read keeps the memory's log from being emptied");
+        }
+        if (erased) {
+            sql.update("UPDATE store SET erased = 0");
+        }
+    }
+
+    private void settle(Sql sql) {
+        sql.atomically(() -> {
+            for (byte[] entry : storage.tail().entries()) {
+                sql.update("INSERT OR IGNORE INTO entries VALUES (?)", entry);
+            }
+            sql.update("DELETE FROM entries WHERE entry IN (SELECT entry FROM stale)");
+            sql.update("DELETE FROM stale");
+            sql.update("UPDATE store SET settled = ?", lastRowId);
+        });
+        storage.startNewTail();
+    }
+}
