@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -59,6 +60,10 @@ final class DatabaseFile implements AutoCloseable {
         }
         RefusedException.require(
                 Files.isRegularFile(given), "The memory's path names a folder or a device, not a file");
+        // SQLite would open it for reading, and leave a read-only log that outlasts the cause.
+        if (!Files.isWritable(given)) {
+            throw new AccessDeniedException(given.toString());
+        }
         return given.toRealPath();
     }
 

@@ -86,9 +86,18 @@ final class Sql implements AutoCloseable {
         }
     }
 
-    /** All of the work or none of it. */
-    <T> T transaction(Supplier<T> work) {
-        update("BEGIN");
+    /** Runs the work on one snapshot. */
+    <T> T reading(Supplier<T> work) {
+        return transaction("BEGIN", work);
+    }
+
+    /** Applies all of the work or none of it. */
+    <T> T writing(Supplier<T> work) {
+        return transaction("BEGIN IMMEDIATE", work);
+    }
+
+    private <T> T transaction(String begin, Supplier<T> work) {
+        update(begin);
         try {
             T result = work.get();
             update("COMMIT");
@@ -104,7 +113,7 @@ final class Sql implements AutoCloseable {
     }
 
     void atomically(Runnable work) {
-        transaction(() -> {
+        writing(() -> {
             work.run();
             return true;
         });

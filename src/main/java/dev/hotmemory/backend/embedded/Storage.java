@@ -70,7 +70,7 @@ final class Storage implements AutoCloseable {
             Sql reused = idle.pollFirst();
             Sql sql = reused != null ? reused : Sql.connect(requireNonNull(file).location(), READING);
             try {
-                return sql.transaction(() -> work.apply(snapshot(sql)));
+                return sql.reading(() -> work.apply(snapshot(sql)));
             } finally {
                 idle.addFirst(sql);
             }

@@ -74,7 +74,7 @@ final class Writer implements AutoCloseable {
     private List<Committed> apply(Sql sql, List<Waiting> group) {
         upkeep.settleIfDue(sql);
         var transaction = new Transaction(sql, storage.tail(), upkeep::nextRowId);
-        List<Committed> outcomes = sql.transaction(() -> group.stream()
+        List<Committed> outcomes = sql.writing(() -> group.stream()
                 .map(next -> transaction.apply(next.commit(), next.rows()))
                 .toList());
         onCommit.accept(transaction);

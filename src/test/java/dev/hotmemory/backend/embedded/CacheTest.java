@@ -1,0 +1,114 @@
+package dev.hotmemory.backend.embedded;
+
+import static dev.hotmemory.backend.embedded.Fixtures.SCOPE;
+import static dev.hotmemory.backend.embedded.Fixtures.adding;
+import static dev.hotmemory.backend.embedded.Fixtures.commitOf;
+import static dev.hotmemory.backend.embedded.Fixtures.list;
+import static dev.hotmemory.backend.embedded.Fixtures.search;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hotmemory.backend.Opening;
+import dev.hotmemory.value.Scope;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import reactor.core.publisher.Flux;
+
+@Timeout(60)
+class CacheTest {
+    private static final long BUDGET = 3 << 20;
+
+    private final MeterRegistry meters = new SimpleMeterRegistry();
+    private final EmbeddedBackend backend =
+            EmbeddedBackend.builder().cacheBytes(BUDGET).build();
+
+    @BeforeEach
+    void open() {
+        backend.open(new Opening(null, meters)).block();
+    }
+
+    @AfterEach
+    void close() {
+        backend.close().block();
+    }
+
+    @Test
+    void aScopeIsIndexedOnItsFirstSearchAndKeptCurrentFromThen() {
+        backend.commit(adding(SCOPE, 0, 100, "tea")).block();
+        assertThat(bytes()).isZero();
+
+        assertThat(search(backend, SCOPE).size()).isEqualTo(100);
+        backend.commit(adding(SCOPE.child("new"), 0, 50, "tea")).block();
+        assertThat(search(backend, SCOPE).size()).isEqualTo(150);
+        assertThat(loads()).isEqualTo(1);
+    }
+
+    @Test
+    void aParentOfThousandsIsOneIndex() {
+        Flux.range(0, 2000)
+                .flatMap(i -> backend.commit(adding(SCOPE.child("c" + i), 0, 1, "tea")))
+                .blockLast();
+
+        assertThat(search(backend, SCOPE).size()).isEqualTo(2000);
+        assertThat(loads()).isEqualTo(1);
+    }
+
+    @Test
+    void theScopeSearchedLongestAgoMakesRoom() {
+        backend.commit(adding(SCOPE, 0, 1000, "tea")).block();
+        for (int i = 0; i < 10; i++) {
+            Scope other = Scope.of("other" + i);
+            backend.commit(adding(other, 0, 1000, "tea")).block();
+            search(backend, other);
+            search(backend, SCOPE);
+            assertThat(bytes()).isBetween(1L, BUDGET);
+        }
+        assertThat(loads()).isEqualTo(11);
+
+        assertThat(search(backend, Scope.of("other0")).size()).isEqualTo(1000);
+        assertThat(loads()).isEqualTo(12);
+    }
+
+    @Test
+    void revisionsDoNotMakeAnIndexGrowForEver() {
+        backend.commit(adding(SCOPE, 0, 500, "tea")).block();
+        search(backend, SCOPE);
+        for (int i = 0; i < 20; i++) {
+            backend.commit(commitOf(list(backend, SCOPE).stream().map(head -> Fixtures.revise(head, "tea"))))
+                    .block();
+        }
+
+        assertThat(search(backend, SCOPE).documentFrequencies()).containsExactly(500);
+        assertThat(bytes()).isBetween(1L, BUDGET / 3);
+        assertThat(loads()).isEqualTo(1);
+    }
+
+    @Test
+    void aScopeThatOutgrowsTheCacheIsStreamedUntilItShrinks() {
+        search(backend, SCOPE);
+        backend.commit(adding(SCOPE.child("large"), 0, 9000, "tea"))
+                .then(backend.commit(adding(SCOPE, 0, 10, "tea")))
+                .block();
+
+        assertThat(search(backend, SCOPE).documentFrequencies()).containsExactly(9010);
+        assertThat(bytes()).isZero();
+        assertThat(meters.counter("hotmemory.embedded.uncached.searches").count())
+                .isEqualTo(1);
+
+        backend.commit(Fixtures.erase(SCOPE.child("large"))).block();
+        search(backend, SCOPE);
+        assertThat(search(backend, SCOPE).size()).isEqualTo(10);
+        assertThat(bytes()).isPositive();
+    }
+
+    private long bytes() {
+        return (long) meters.get("hotmemory.embedded.cache.size").gauge().value();
+    }
+
+    private long loads() {
+        return meters.timer("hotmemory.embedded.cache.loads").count();
+    }
+}
