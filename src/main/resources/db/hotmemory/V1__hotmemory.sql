@@ -19,7 +19,9 @@ create table records (
     superseded_by bigint,           -- the next revision
     forget_after  timestamptz,
     words         int not null,     -- the length for BM25
+    small         boolean not null, -- whether records_search can hold it
     kind          text collate "C" not null,
+    scope         text collate "C" not null, -- tenant || path
     id            text collate "C" not null,
     vector        vector,
     cue_vector    vector,
@@ -46,7 +48,14 @@ create table records (
     primary key (tenant, path, key, revision)
 ) with (toast_tuple_target = 8160); -- A search reads every vector of its scope, so they stay in the row if they fit.
 
-alter table records alter vector set storage main, alter cue_vector set storage main;
+alter table records alter terms set storage external;
+
+-- The rows of a scope lie all over the table, between those of other scopes. This index keeps what a search reads of
+-- them side by side, so that it need not visit the table. An entry holds 2,700 bytes; larger rows are only pointed to.
+create index records_search on records (scope)
+    include (words, forget_after, created_at, kind, id, vector, cue_vector, terms, thread, place)
+    where superseded_by is null and small;
+create index records_search_large on records (scope) where superseded_by is null and not small;
 
 create index records_newest on records (tenant, created_at) where superseded_by is null;
 create index records_twins on records (fingerprint) where fingerprint is not null;
@@ -108,12 +117,24 @@ create function in_scopes(scopes jsonb) returns setof records language sql stabl
         select * from records r where r.tenant = s.tenant and r.path >= s.path and r.path < past(s.path) offset 0) r
 $$;
 
--- The rows that a search ranks: of each key the current revision, or the one that held at `as_of`.
-create function selected(scopes jsonb, f filter, at timestamptz, as_of timestamptz)
-returns setof records language sql stable as $$
-    select r.* from jsonb_to_recordset(scopes) s (tenant text, path text), lateral (
-        select * from records r
-        where r.tenant = s.tenant and r.path >= s.path and r.path < past(s.path) and matches(r, f)
+-- What a search reads of the rows that it ranks: of each key the current revision, or the one that held at `as_of`.
+-- A `plain` search has no `as_of` and filters by kind alone.
+create function selected(scopes jsonb, f filter, kinds text[], at timestamptz, as_of timestamptz, plain boolean)
+returns table (episode boolean, id text, created_at timestamptz, words int, vector vector, cue_vector vector,
+    terms jsonb, thread bigint, place bigint)
+language sql stable as $$
+    select r.kind = 'episode', r.id, r.created_at, r.words, r.vector, r.cue_vector, r.terms, r.thread, r.place
+    from jsonb_to_recordset(scopes) s (tenant text, path text), lateral (
+        select kind, id, created_at, words, vector, cue_vector, terms, thread, place from records r
+        where plain and r.scope >= s.tenant || s.path and r.scope < past(s.tenant || s.path)
+            and small and is_listed(r, at) and kind = any (kinds)
+        union all
+        select kind, id, created_at, words, vector, cue_vector, terms, thread, place from records r
+        where plain and r.scope >= s.tenant || s.path and r.scope < past(s.tenant || s.path)
+            and not small and is_listed(r, at) and kind = any (kinds)
+        union all
+        select kind, id, created_at, words, vector, cue_vector, terms, thread, place from records r
+        where not plain and r.tenant = s.tenant and r.path >= s.path and r.path < past(s.path) and matches(r, f)
             and case when as_of is null then is_listed(r, at)
                 else has_begun(r, as_of) and (r.valid_until is null or r.valid_until > as_of) and (
                     select not bool_or((l.revision > r.revision and has_begun(l, as_of))
@@ -122,6 +143,14 @@ returns setof records language sql stable as $$
                     where (l.tenant, l.path, l.key) = (r.tenant, r.path, r.key) and l.revision >= r.revision)
                 end
         offset 0) r
+$$;
+
+-- An id is tenant || path || key || '@' || revision, and a key holds neither / nor @.
+create function with_id(wanted text) returns setof records language sql stable as $$
+    select r.* from (select split_part(wanted, '/', 1) as tenant, split_part(wanted, '/', -1) as last) k, records r
+    where r.tenant = k.tenant and r.key = split_part(k.last, '@', 1) and r.revision = split_part(k.last, '@', 2)::bigint
+        and r.path = substr(left(wanted, -length(k.last)), length(k.tenant) + 1)
+    offset 0
 $$;
 
 -- A record as the library reads it.
@@ -206,8 +235,10 @@ begin
                 offset 0) r));
     end if;
     insert into records
-    select (r).revision, (r).created_at, (r).superseded_by, (r).forget_after, (r).words, (r).kind,
-        (r).tenant || (r).path || (r).key || '@' || (r).revision, v, c, (r).terms, (r).thread, (r).place,
+    select (r).revision, (r).created_at, (r).superseded_by, (r).forget_after, (r).words,
+        2 * octet_length((r).tenant || (r).path || (r).key) + pg_column_size((r).terms)
+            + coalesce(pg_column_size(v), 0) + coalesce(pg_column_size(c), 0) < 2560,
+        (r).kind, (r).tenant || (r).path, (r).tenant || (r).path || (r).key || '@' || (r).revision, v, c, (r).terms, (r).thread, (r).place,
         (r).fingerprint, (r).links, (r).observed_at, (r).valid_from, (r).valid_until, (r).expired_at, (r).tenant,
         (r).path, (r).key, coalesce((r).subject, ''), coalesce((r).actor, ''), (r).content, coalesce((r).payload, '{}'),
         coalesce((r).forget_reason, ''), coalesce((r).cues, '{}'), coalesce((r).tags, '{}'), coalesce((r).sources, '{}')
@@ -429,18 +460,19 @@ declare
     _filter filter := jsonb_populate_record(null::filter, _request -> 'filter');
     _at timestamptz := _request ->> 'at';
     _as_of timestamptz := _request ->> 'as_of';
+    _kinds text[] := _filter.kinds;
+    _plain boolean := _request -> 'plain';
     _depth int := _request -> 'depth';
 begin
     return query select * from named_states(_request -> 'states');
     return query
     with measured as materialized (
-        select r.kind = 'episode' as episode, r.vector <=> _query as distance, r.created_at, r.id, r.tenant, r.path, r.key, r.revision
-        from selected(_scopes, _filter, _at, _as_of) r where r.vector is not null and _query is not null)
+        select r.episode, r.vector <=> _query as distance, r.created_at, r.id
+        from selected(_scopes, _filter, _kinds, _at, _as_of, _plain) r)
     select json_build_object('episode', m.episode, 'record', wire(r, false), 'distance', m.distance)
     from (values (false), (true)) p (episode), lateral (
-        select * from measured m where m.episode = p.episode order by m.distance, m.created_at desc, m.id limit _depth) m,
-        lateral (select * from records r
-            where (r.tenant, r.path, r.key, r.revision) = (m.tenant, m.path, m.key, m.revision) offset 0) r;
+        select * from measured m where m.episode = p.episode and m.distance is not null
+        order by m.distance, m.created_at desc, m.id collate "C" limit _depth) m, with_id(m.id) r;
 end $$;
 
 -- The statistics of each pool, and its best rows by content, by cues and by BM25, with the turns around the very best.
@@ -452,6 +484,8 @@ declare
     _at timestamptz := _request ->> 'at';
     _as_of timestamptz := _request ->> 'as_of';
     _terms text[] := array(select jsonb_array_elements_text(_request -> 'terms'));
+    _kinds text[] := _filter.kinds;
+    _plain boolean := _request -> 'plain';
     _depth int := _request -> 'depth';
     _seeds int := _request -> 'seeds';
     _radius int := _request -> 'radius';
@@ -461,49 +495,50 @@ begin
     return query select * from named_states(_request -> 'states');
     return query
     with measured as materialized (
-        select r.kind = 'episode' as episode, r.id, r.tenant, r.path, r.key, r.revision, r.thread, r.place, r.words,
+        select r.episode, r.id collate "C", r.words, r.thread, r.place,
             r.vector <=> _query as distance, r.cue_vector <=> _query as cue_distance,
-            case when r.terms ?| _terms then array(select coalesce((r.terms -> t)::int, 0) from unnest(_terms) t) end
-                as frequencies
-        from selected(_scopes, _filter, _at, _as_of) r),
-    counted as materialized (
+            case when r.terms ?| _terms then r.terms || '{}' end as terms -- || fetches a large value once
+        from selected(_scopes, _filter, _kinds, _at, _as_of, _plain) r),
+    pools as materialized (
         select episode, count(*) as size, avg(words::float8) as mean_words,
             avg(distance) as mean_distance, stddev_pop(distance) as distance_deviation
         from measured group by episode),
-    pools as materialized (
-        select c.*, d.* from counted c, lateral (
-            select array_agg(n order by i) as rows_with, array_agg(ln(1 + (c.size - n + 0.5::float8) / (n + 0.5::float8)) order by i) as idf
-            from (
-                select i, count(*) filter (where m.frequencies[i] > 0) as n
-                from measured m, generate_subscripts(_terms, 1) i
-                where m.episode = c.episode and m.frequencies is not null group by i) terms) d),
-    scored as materialized (
-        select m.*, case when m.frequencies is null then 0 else (
-            select sum(idf * (f * (_k1 + 1) / (f + _k1 * (1 - _b + _b * m.words / greatest(p.mean_words, 1)))))
-            from unnest(m.frequencies, p.idf) t (f, idf) where f > 0) end as text_score
-        from measured m join pools p using (episode)),
+    hits as materialized (
+        select *, (count(*) over (partition by episode, term))::float8 as rows_with from (
+            select episode, id, words, thread, place, term, (terms -> term)::float8 as frequency
+            from (select *, unnest(_terms) collate "C" as term from measured where terms is not null offset 0) m
+            where terms ? term offset 0) h),
     best as materialized (
         select b.* from pools p, lateral (
             (select id, thread, place, row_number() over () <= _seeds as seed from (
-                select id, thread, place from scored s where s.episode = p.episode and distance is not null
+                select id, thread, place from measured m where m.episode = p.episode and distance is not null
                 order by distance, id limit _depth) by_content)
             union all
             (select id, thread, place, row_number() over () <= _seeds from (
-                select id, thread, place from scored s where s.episode = p.episode and text_score > 0
-                order by text_score desc, id limit _depth) by_text)
+                select id, thread, place from hits h where h.episode = p.episode
+                group by id, thread, place
+                -- The cast drops the last bits of a sum, which depend on its order, so that equal rows tie.
+                order by sum(ln(1 + (p.size - rows_with + 0.5) / (rows_with + 0.5)) * frequency * (_k1 + 1)
+                    / (frequency + _k1 * (1 - _b + _b * words / greatest(p.mean_words, 1))))::float4 desc, id
+                limit _depth) by_text)
             union all
-            (select id, thread, place, false from scored s where s.episode = p.episode and cue_distance is not null
-                order by cue_distance, id limit _depth)) b)
-    select to_json(p) from pools p
+            (select id, thread, place, false from measured m where m.episode = p.episode and cue_distance is not null
+                order by cue_distance, id limit _depth)) b),
+    candidates as (
+        select id from best
+        union
+        select id from measured where thread is not null and (thread, place) in (
+            select thread, place + step from best, generate_series(-_radius, _radius) step
+            where seed and place between -1e18::bigint and 1e18::bigint) is true)
+    select to_json(p) from (
+        select *, (select json_object_agg(term, rows_with) from (
+            select distinct term, rows_with from hits h where h.episode = pools.episode) t) as rows_with
+        from pools) p
     union all
-    select json_build_object('episode', s.episode, 'record', wire(r, false), 'distance', s.distance,
-        'cue_distance', s.cue_distance, 'text_score', s.text_score, 'words', s.words, 'frequencies', s.frequencies)
-    from scored s, lateral (
-        select * from records r where (r.tenant, r.path, r.key, r.revision) = (s.tenant, s.path, s.key, s.revision) offset 0) r
-    where s.id in (select id from best)
-        or (s.thread is not null and (s.thread, s.place::numeric) in (
-            select thread, place::numeric + step from best, generate_series(-_radius, _radius) step
-            where seed and thread is not null));
+    select json_build_object('episode', r.kind = 'episode', 'record', wire(r, false), 'distance', r.vector <=> _query,
+        'cue_distance', r.cue_vector <=> _query, 'words', r.words, 'frequencies', (
+            select json_object_agg(term, r.terms -> term) from (select unnest(_terms) as term) t where r.terms ? term))
+    from candidates c, with_id(c.id) r;
 end $$;
 
 -- The functions that the library calls carry their own settings, so that none of the session's can change an answer.
@@ -516,7 +551,8 @@ begin
     foreach _name in array array['apply_commit', 'settle_commit', 'open_store', 'look_up', 'scan_records', 'scan_states',
             'count_records', 'search_nearest', 'search_candidates'] loop
         execute format($set$alter function %I.%I set search_path from current set timezone = 'UTC' set extra_float_digits = 1
-            set jit = off set enable_seqscan = off set plan_cache_mode = %s$set$,
-            current_schema(), _name, case when _name like 'scan%' then 'force_custom_plan' else 'force_generic_plan' end);
+            set jit = off set work_mem = '32MB' set enable_bitmapscan = %s set enable_seqscan = off set plan_cache_mode = %s$set$,
+            current_schema(), _name, _name not like 'search%',
+            case when _name like 'scan%' then 'force_custom_plan' else 'force_generic_plan' end);
     end loop;
 end $$;

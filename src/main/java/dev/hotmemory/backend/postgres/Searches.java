@@ -8,7 +8,7 @@ import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.value.Ranking;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import reactor.core.publisher.Mono;
@@ -39,6 +39,7 @@ final class Searches {
         ObjectNode request = Requests.object()
                 .put("at", Requests.time(selection.now()))
                 .put("as_of", Requests.time(selection.asOf()))
+                .put("plain", selection.asOf() == null && selection.filter().equals(Filter.any().withKinds(selection.filter().kinds().toArray(Kind[]::new))))
                 .put("depth", search.depth())
                 .put("seeds", search.seeds())
                 .put("radius", search.radius())
@@ -52,36 +53,37 @@ final class Searches {
     }
 
     private static Pool pool(Search search, List<JsonNode> answer, boolean episodes) {
-        int terms = search.terms().size();
-        List<Candidate> candidates = answer.stream()
-                .filter(row -> row.has("record") && row.get("episode").booleanValue() == episodes)
-                .map(row -> Candidate.of(
+        List<JsonNode> rows = answer.stream()
+                .filter(row -> row.has("episode") && row.get("episode").booleanValue() == episodes)
+                .toList();
+        JsonNode statistics = rows.stream().filter(row -> row.has("size")).findAny().orElseGet(Requests::object);
+        long size = statistics.path("size").longValue(rows.size());
+        double meanWords = statistics.path("mean_words").doubleValue(0);
+        int[] rowsWith = counts(statistics.path("rows_with"), search.terms());
+        List<Candidate> candidates = new ArrayList<>();
+        for (JsonNode row : rows) {
+            if (row.has("record")) {
+                int words = row.path("words").intValue(0);
+                int[] frequencies = counts(row.path("frequencies"), search.terms());
+                double textScore = 0;
+                for (int i = 0; i < frequencies.length; i++) {
+                    textScore += Bm25.idf(size, rowsWith[i]) * Bm25.saturation(frequencies[i], words, meanWords);
+                }
+                candidates.add(Candidate.of(
                         Rows.read(row.get("record")).record(),
                         row.path("distance").doubleValue(Double.NaN),
                         row.path("cue_distance").doubleValue(Double.NaN),
-                        row.path("text_score").doubleValue(0),
-                        row.path("words").intValue(0),
-                        counts(row.path("frequencies"), terms)))
-                .toList();
-        JsonNode statistics = answer.stream()
-                .filter(row -> row.has("size") && row.get("episode").booleanValue() == episodes)
-                .findAny()
-                .orElseGet(Requests::object);
-        return new Pool(
-                candidates,
-                statistics.path("size").longValue(candidates.size()),
-                statistics.path("mean_words").doubleValue(0),
-                counts(statistics.path("rows_with"), terms),
-                new Pool.Spread(
-                        statistics.path("mean_distance").doubleValue(0),
-                        statistics.path("distance_deviation").doubleValue(0)),
-                Pool.Spread.NONE);
+                        textScore,
+                        words,
+                        frequencies));
+            }
+        }
+        var distance = new Pool.Spread(
+                statistics.path("mean_distance").doubleValue(0), statistics.path("distance_deviation").doubleValue(0));
+        return new Pool(candidates, size, meanWords, rowsWith, distance, Pool.Spread.NONE);
     }
 
-    /** One number for each term; a missing array stands for zeros. */
-    private static int[] counts(JsonNode array, int terms) {
-        int[] counts = new int[terms];
-        Arrays.setAll(counts, i -> array.path(i).intValue(0));
-        return counts;
+    private static int[] counts(JsonNode byTerm, List<String> terms) {
+        return terms.stream().mapToInt(term -> byTerm.path(Text.storable(term)).intValue(0)).toArray();
     }
 }
