@@ -52,10 +52,10 @@ alter table records alter terms set storage external;
 
 -- The rows of a scope lie all over the table, between those of other scopes. This index keeps what a search reads of
 -- them side by side, so that it need not visit the table. An entry holds 2,700 bytes; larger rows are only pointed to.
-create index records_search on records (scope)
-    include (words, forget_after, created_at, kind, id, vector, cue_vector, terms, thread, place)
+create index records_search on records (kind, scope)
+    include (words, forget_after, created_at, id, vector, cue_vector, terms, thread, place)
     where superseded_by is null and small;
-create index records_search_large on records (scope) where superseded_by is null and not small;
+create index records_search_large on records (kind, scope) where superseded_by is null and not small;
 
 create index records_newest on records (tenant, created_at) where superseded_by is null;
 create index records_twins on records (fingerprint) where fingerprint is not null;
@@ -135,7 +135,7 @@ language sql stable as $$
         union all
         select kind, id, created_at, words, vector, cue_vector, terms, thread, place from records r
         where not plain and r.tenant = s.tenant and r.path >= s.path and r.path < past(s.path) and matches(r, f)
-            and case when as_of is null then is_listed(r, at)
+            and kind = any (kinds) and case when as_of is null then is_listed(r, at)
                 else has_begun(r, as_of) and (r.valid_until is null or r.valid_until > as_of) and (
                     select not bool_or((l.revision > r.revision and has_begun(l, as_of))
                         or (l.superseded_by is null and not is_listed(l, at)))
@@ -460,19 +460,20 @@ declare
     _filter filter := jsonb_populate_record(null::filter, _request -> 'filter');
     _at timestamptz := _request ->> 'at';
     _as_of timestamptz := _request ->> 'as_of';
-    _kinds text[] := _filter.kinds;
     _plain boolean := _request -> 'plain';
     _depth int := _request -> 'depth';
+    _kinds text[];
 begin
     return query select * from named_states(_request -> 'states');
-    return query
-    with measured as materialized (
-        select r.episode, r.vector <=> _query as distance, r.created_at, r.id
-        from selected(_scopes, _filter, _kinds, _at, _as_of, _plain) r)
-    select json_build_object('episode', m.episode, 'record', wire(r, false), 'distance', m.distance)
-    from (values (false), (true)) p (episode), lateral (
-        select * from measured m where m.episode = p.episode and m.distance is not null
-        order by m.distance, m.created_at desc, m.id collate "C" limit _depth) m, with_id(m.id) r;
+    for _episodes in 0..1 loop
+        _kinds := case when _episodes = 0 then array_remove(_filter.kinds, 'episode') else '{episode}' end;
+        continue when _query is null or not _kinds && _filter.kinds;
+        return query
+        select json_build_object('episode', _episodes = 1, 'record', wire(r, false), 'distance', m.distance) from (
+            select s.id, s.vector <=> _query as distance from selected(_scopes, _filter, _kinds, _at, _as_of, _plain) s
+            order by distance, s.created_at desc, s.id collate "C" limit _depth) m, with_id(m.id) r
+        where m.distance is not null;
+    end loop;
 end $$;
 
 -- The statistics of each pool, and its best rows by content, by cues and by BM25, with the turns around the very best.

@@ -17,16 +17,16 @@ final class Digests {
     }
 
     static long thread(Scope scope, String conversation) {
-        return twin(new Fingerprint(scope, "thread", conversation));
+        return Fingerprint.digest(scope.path(), conversation);
     }
 
     /** The same throughout a tenant, so that one look-up covers a scope and all below it. */
     static long tag(Scope scope, String tag) {
-        return twin(new Fingerprint(scope.tenant(), "tag", tag));
+        return Fingerprint.digest(scope.tenant().path(), tag);
     }
 
     static long citation(RecordKey cited) {
-        return twin(new Fingerprint(cited.scope(), "citation", cited.storedKey()));
+        return Fingerprint.digest(cited.scope().path() + "/", cited.storedKey());
     }
 
     /** Those of a record's tags, and of the keys of its own scope that it cites. */

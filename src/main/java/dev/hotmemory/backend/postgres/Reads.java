@@ -6,11 +6,9 @@ import dev.hotmemory.backend.Pages;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
-import dev.hotmemory.backend.Selection;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.backend.State;
 import dev.hotmemory.internal.text.Text;
-import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Scope;
 import java.time.Instant;
@@ -67,7 +65,8 @@ final class Reads {
                     .put("tag", tag)
                     .put("at", Requests.time(tagged.now()))
                     .put("take", tagged.limit());
-            Requests.list(json, "scopes", outermost(tagged.scopes()), scope -> digest(scope, Digests.tag(scope, tag)));
+            Requests.list(
+                    json, "scopes", Scope.outermost(tagged.scopes()), scope -> digest(scope, Digests.tag(scope, tag)));
             return json;
         });
         return request;
@@ -80,7 +79,7 @@ final class Reads {
     Flux<Row> scan(Scan scan) {
         List<ObjectNode> scopes = scan.scopes().isEmpty()
                 ? List.of(Requests.object().put("path", ""))
-                : outermost(scan.scopes()).stream().map(Requests::scope).toList();
+                : Scope.outermost(scan.scopes()).stream().map(Requests::scope).toList();
         Flux<Row> rows = scan.rows() == Scan.Rows.LISTED
                 ? pages(scan, scopes)
                 : Flux.fromIterable(scopes).concatMap(scope -> pages(scan, List.of(scope)));
@@ -123,7 +122,7 @@ final class Reads {
     Flux<Count> count(List<Scope> scopes, Instant now) {
         return Mono.defer(() -> {
                     ObjectNode request = Requests.object().put("at", Requests.time(now));
-                    Requests.list(request, "scopes", outermost(scopes), Requests::scope);
+                    Requests.list(request, "scopes", Scope.outermost(scopes), Requests::scope);
                     return database.call("count_records", request);
                 })
                 .flatMapIterable(answer -> answer)
@@ -132,9 +131,5 @@ final class Reads {
                         Kind.ofLabel(row.path("kind").stringValue()),
                         row.path("listed").longValue(),
                         Rows.time(row.path("last_write"))));
-    }
-
-    private static List<Scope> outermost(List<Scope> scopes) {
-        return scopes.isEmpty() ? scopes : new Selection(scopes, Filter.any(), Instant.EPOCH, null).scopes();
     }
 }

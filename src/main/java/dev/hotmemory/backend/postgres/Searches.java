@@ -7,6 +7,8 @@ import dev.hotmemory.backend.Pool;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.internal.text.Text;
+import dev.hotmemory.value.Filter;
+import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Ranking;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,7 +41,16 @@ final class Searches {
         ObjectNode request = Requests.object()
                 .put("at", Requests.time(selection.now()))
                 .put("as_of", Requests.time(selection.asOf()))
-                .put("plain", selection.asOf() == null && selection.filter().equals(Filter.any().withKinds(selection.filter().kinds().toArray(Kind[]::new))))
+                .put(
+                        "plain",
+                        selection.asOf() == null
+                                && selection
+                                        .filter()
+                                        .equals(Filter.any()
+                                                .withKinds(selection
+                                                        .filter()
+                                                        .kinds()
+                                                        .toArray(Kind[]::new))))
                 .put("depth", search.depth())
                 .put("seeds", search.seeds())
                 .put("radius", search.radius())
@@ -56,7 +67,8 @@ final class Searches {
         List<JsonNode> rows = answer.stream()
                 .filter(row -> row.has("episode") && row.get("episode").booleanValue() == episodes)
                 .toList();
-        JsonNode statistics = rows.stream().filter(row -> row.has("size")).findAny().orElseGet(Requests::object);
+        JsonNode statistics =
+                rows.stream().filter(row -> row.has("size")).findAny().orElseGet(Requests::object);
         long size = statistics.path("size").longValue(rows.size());
         double meanWords = statistics.path("mean_words").doubleValue(0);
         int[] rowsWith = counts(statistics.path("rows_with"), search.terms());
@@ -79,11 +91,14 @@ final class Searches {
             }
         }
         var distance = new Pool.Spread(
-                statistics.path("mean_distance").doubleValue(0), statistics.path("distance_deviation").doubleValue(0));
+                statistics.path("mean_distance").doubleValue(0),
+                statistics.path("distance_deviation").doubleValue(0));
         return new Pool(candidates, size, meanWords, rowsWith, distance, Pool.Spread.NONE);
     }
 
     private static int[] counts(JsonNode byTerm, List<String> terms) {
-        return terms.stream().mapToInt(term -> byTerm.path(Text.storable(term)).intValue(0)).toArray();
+        return terms.stream()
+                .mapToInt(term -> byTerm.path(Text.storable(term)).intValue(0))
+                .toArray();
     }
 }
