@@ -280,6 +280,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
+              <showWarnings>true</showWarnings>
               <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths>
                 <path>

@@ -26,6 +26,11 @@ public interface Backend {
         return false;
     }
 
+    /** Whether no other instance can have this storage open, so that background work needs no claims. */
+    default boolean isExclusive() {
+        return false;
+    }
+
     /** Creates or checks the storage. May be called again after it failed. */
     Mono<Void> open(Opening opening);
 

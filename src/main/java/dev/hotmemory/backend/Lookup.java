@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What to read in one round trip. Lapsed rows are found like any other, except by tag. Fill it, then leave it alone. */
 public final class Lookup {
@@ -79,5 +80,25 @@ public final class Lookup {
 
     public Set<StateKey> states() {
         return states;
+    }
+
+    /** Adds all that {@code other} names, and says whether any of it was new. */
+    public boolean addAll(Lookup other) {
+        int before = size();
+        heads.addAll(other.heads);
+        revisions.addAll(other.revisions);
+        histories.addAll(other.histories);
+        twins.addAll(other.twins);
+        cited.addAll(other.cited);
+        turns.addAll(other.turns);
+        tagged.addAll(other.tagged);
+        states.addAll(other.states);
+        return size() > before;
+    }
+
+    private int size() {
+        return Stream.of(heads, revisions, histories, twins, cited, turns, tagged, states)
+                .mapToInt(Set::size)
+                .sum();
     }
 }

@@ -46,6 +46,10 @@ public final class Fact {
         return new Fact(content, NONE);
     }
 
+    public Fact withContent(String content) {
+        return new Fact(content, fields);
+    }
+
     /** The default is {@link Kind#FACT}. */
     public Fact withKind(Kind kind) {
         return with(Field.KIND, kind);

@@ -1,0 +1,264 @@
+package dev.hotmemory.store.internal.pipeline;
+
+import dev.hotmemory.backend.Batching;
+import dev.hotmemory.error.ClosedException;
+import dev.hotmemory.error.OverloadedException;
+import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.store.internal.support.Meters;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * Bounds what is accepted and decides when a flush starts.
+ *
+ * <p>A write is queued, then flying in a flush, then answered. It counts against the bounds until it is answered, and
+ * can be withdrawn only while it is queued. Streams and bulk work wait for {@link #room()}, which ends at half the
+ * bounds, so that they leave the other half to lone writes. All state is guarded by this monitor, which never runs
+ * I/O or a callback. Flushes start on the scheduler.
+ */
+final class Batcher {
+    /** How many flushes may wait for a slow embedder without holding back the others. */
+    private static final int MAX_PARKED = 6;
+    /** How long an erasure waits for earlier writes. After that it goes first, and those in its scope are refused. */
+    private static final Duration ERASURE_GRACE = Duration.ofSeconds(1);
+
+    private final Batching settings;
+    private final Scheduler scheduler;
+    private final Meters meters;
+    private final Function<Flight, Mono<Void>> flush;
+
+    private final Lanes lanes = new Lanes();
+    private final Set<MonoSink<Void>> waitingForRoom = new LinkedHashSet<>();
+    private final Sinks.Empty<Void> drained = Sinks.empty();
+    private volatile int records;
+    private volatile long bytes;
+    private int flights;
+    private int parked;
+    private boolean wakeScheduled;
+    private boolean timerSet;
+    private boolean closing;
+
+    Batcher(Batching settings, Scheduler scheduler, Meters meters, Function<Flight, Mono<Void>> flush) {
+        this.settings = settings;
+        this.scheduler = scheduler;
+        this.meters = meters;
+        this.flush = flush;
+        meters.queue(this, batcher -> batcher.records, batcher -> (double) batcher.bytes);
+    }
+
+    /** The writes of one flush. */
+    final class Flight {
+        final List<Pending<?>> writes;
+        private final String reason;
+        private boolean isParked;
+
+        private Flight(List<Pending<?>> writes, String reason) {
+            this.writes = writes;
+            this.reason = reason;
+        }
+
+        /** While it is parked, another flush may start in its place. */
+        void park(boolean waiting) {
+            synchronized (Batcher.this) {
+                if (isParked != waiting) {
+                    isParked = waiting;
+                    parked += waiting ? 1 : -1;
+                    wakeIfUseful();
+                }
+            }
+        }
+
+        /** Frees the writes' room. Call it before answering them, so that a caller can write again at once. */
+        void release(List<Pending<?>> answered) {
+            synchronized (Batcher.this) {
+                answered.forEach(write -> count(write, -1));
+                admitWaiting();
+            }
+        }
+    }
+
+    /** Queues the write, or throws. Unless it has waited for room, it is refused when the queue is full. */
+    synchronized void offer(Pending<?> write, boolean waited) {
+        if (closing) {
+            throw new ClosedException();
+        }
+        boolean fits =
+                records + write.records <= settings.queueRecords() && bytes + write.bytes <= settings.queueBytes();
+        if (!fits && !waited && records > 0) {
+            throw new OverloadedException("The write queue is full: it holds at most " + settings.queueRecords()
+                    + " records and " + settings.queueBytes() + " bytes");
+        }
+        write.queuedAt = write.erases() || !settings.interval().isZero() ? now() : 0;
+        lanes.add(write);
+        count(write, 1);
+        if (write.erases()) {
+            scheduler.schedule(this::startFlushes, ERASURE_GRACE.toNanos(), TimeUnit.NANOSECONDS);
+        }
+        wakeIfUseful();
+    }
+
+    synchronized void withdraw(Pending<?> write) {
+        if (lanes.withdraw(write)) {
+            count(write, -1);
+            admitWaiting();
+            wake();
+        }
+    }
+
+    boolean hasRoom() {
+        return 2L * records < settings.queueRecords() && 2 * bytes < settings.queueBytes();
+    }
+
+    Mono<Void> room() {
+        return Mono.create(sink -> {
+            if (mustWait(sink)) {
+                sink.onCancel(() -> stopWaiting(sink));
+            } else {
+                sink.success();
+            }
+        });
+    }
+
+    /** Refuses new writes and completes when all are answered. What is still queued when patience ends fails. */
+    Mono<Void> close() {
+        synchronized (this) {
+            closing = true;
+            wake();
+        }
+        Disposable deadline =
+                scheduler.schedule(this::failQueued, settings.patience().toMillis(), TimeUnit.MILLISECONDS);
+        return drained.asMono().doOnTerminate(deadline::dispose);
+    }
+
+    private synchronized void failQueued() {
+        for (Pending<?> write : lanes.queued()) {
+            withdraw(write);
+            write.fail(new ClosedException());
+        }
+    }
+
+    private synchronized boolean mustWait(MonoSink<Void> sink) {
+        return !hasRoom() && waitingForRoom.add(sink);
+    }
+
+    private synchronized void stopWaiting(MonoSink<Void> sink) {
+        waitingForRoom.remove(sink);
+    }
+
+    /** One who is let in may write nothing, so an empty queue, which no later flush will follow, lets in everyone. */
+    private void admitWaiting() {
+        long places = records == 0 ? Long.MAX_VALUE : settings.queueRecords() / 2L - records;
+        for (Iterator<MonoSink<Void>> line = waitingForRoom.iterator();
+                line.hasNext() && hasRoom() && places-- > 0;
+                line.remove()) {
+            MonoSink<Void> sink = line.next();
+            CallerThreads.execute(sink::success);
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the monitor; volatile for those who only look.
+    private void count(Pending<?> write, int sign) {
+        records += sign * write.records;
+        bytes += sign * write.bytes;
+    }
+
+    private void wakeIfUseful() {
+        if (lanes.hasErasure() || (hasFreeFlight() && lanes.records() > 0 && (!timerSet || isFull()))) {
+            wake();
+        }
+    }
+
+    private void wake() {
+        if (!wakeScheduled) {
+            wakeScheduled = true;
+            scheduler.schedule(this::startFlushes);
+        }
+    }
+
+    private void startFlushes() {
+        for (Flight next = nextFlight(); next != null; next = nextFlight()) {
+            Flight flight = next;
+            meters.flushed(
+                    flight.reason,
+                    flight.writes.stream().mapToInt(write -> write.records).sum());
+            flush.apply(flight).doOnTerminate(() -> landed(flight)).subscribe();
+        }
+        if (isDrained()) {
+            drained.emitEmpty(Sinks.EmitFailureHandler.FAIL_FAST);
+        }
+    }
+
+    private synchronized boolean isDrained() {
+        return closing && flights == 0 && lanes.records() == 0;
+    }
+
+    private synchronized void landed(Flight flight) {
+        flight.park(false);
+        flights--;
+        lanes.landed(flight.writes);
+        if (closing || lanes.records() > 0) {
+            wake();
+        }
+    }
+
+    private synchronized @Nullable Flight nextFlight() {
+        wakeScheduled = false;
+        List<Pending<?>> writes = lanes.hasErasure() ? lanes.takeErasure(now() - ERASURE_GRACE.toNanos()) : List.of();
+        String reason = "erase";
+        if (writes.isEmpty() && hasFreeFlight() && lanes.records() > 0) {
+            reason = dueReason();
+            writes = reason == null ? List.of() : lanes.take(settings.maxRecords(), settings.maxBytes());
+        }
+        if (reason == null || writes.isEmpty()) {
+            return null;
+        }
+        flights++;
+        return new Flight(writes, reason);
+    }
+
+    /** Why a flush should start now. If it should not yet, sets the timer. */
+    private @Nullable String dueReason() {
+        if (isFull()) {
+            return lanes.records() >= settings.maxRecords() ? "count" : "bytes";
+        }
+        if (closing || lanes.hasErasure()) {
+            return closing ? "close" : "erase";
+        }
+        long wait = settings.interval().isZero()
+                ? 0
+                : lanes.oldestQueuedAt() + settings.interval().toNanos() - now();
+        if (wait > 0 && !timerSet) {
+            timerSet = true;
+            scheduler.schedule(this::timerRang, wait, TimeUnit.NANOSECONDS);
+        }
+        return wait > 0 ? null : "interval";
+    }
+
+    private synchronized void timerRang() {
+        timerSet = false;
+        wake();
+    }
+
+    private boolean isFull() {
+        return lanes.records() >= settings.maxRecords() || lanes.bytes() >= settings.maxBytes();
+    }
+
+    private boolean hasFreeFlight() {
+        return flights - Math.min(parked, MAX_PARKED) < settings.concurrency();
+    }
+
+    private long now() {
+        return scheduler.now(TimeUnit.NANOSECONDS);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.hotmemory.store.internal.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hotmemory.backend.Lookup;
+import dev.hotmemory.backend.RecordKey;
+import dev.hotmemory.backend.Slot;
+import dev.hotmemory.backend.StateKey;
+import dev.hotmemory.error.RefusedException;
+import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.value.Scope;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A write from its submission to its one answer. */
+final class Pending<T> {
+    /** What a queued record costs beyond its text. */
+    private static final long RECORD_BYTES = 256;
+
+    final Write<T> write;
+    final List<? extends Slot> claims;
+    final Scope tenant;
+    final Fence fence;
+    final int records;
+    final long bytes;
+    long queuedAt;
+
+    private final Consumer<T> onAnswer;
+    private final Consumer<RefusedException> onRefusal;
+    private final Consumer<Throwable> onError;
+    private @Nullable T answer;
+    private @Nullable Throwable failure;
+
+    /** {@code onRefusal} gets a fault of this write alone, and {@code onError} every other failure. */
+    Pending(
+            Write<T> write,
+            Fence fence,
+            Consumer<T> onAnswer,
+            Consumer<RefusedException> onRefusal,
+            Consumer<Throwable> onError) {
+        this.write = write;
+        this.claims = write.claims();
+        this.tenant = write.scope().tenant();
+        this.fence = fence;
+        this.records = Math.max(1, write.records());
+        this.bytes = write.bytes() + RECORD_BYTES * records;
+        this.onAnswer = onAnswer;
+        this.onRefusal = onRefusal;
+        this.onError = onError;
+    }
+
+    boolean erases() {
+        return write instanceof Erase;
+    }
+
+    void declare(Lookup lookup) {
+        for (Slot slot : claims) {
+            if (slot instanceof RecordKey key) {
+                lookup.heads().add(key);
+            } else if (slot instanceof StateKey key) {
+                lookup.states().add(key);
+            }
+        }
+        write.alsoRead(lookup);
+        fence.alsoRead(write.scope(), lookup);
+    }
+
+    /** Keeps the answer or the failure for when the commit is done. False if the write has to wait for a new snapshot. */
+    boolean plan(Workspace workspace, long epoch) {
+        failure = null;
+        try {
+            if (!erases()) {
+                fence.check(write.scope(), epoch, workspace);
+            }
+            answer = workspace.attempt(write);
+        } catch (Workspace.Stale e) {
+            return false;
+        } catch (RuntimeException e) {
+            failure = e;
+        }
+        return true;
+    }
+
+    /** Tells the caller what was planned. */
+    void settle() {
+        if (failure instanceof RefusedException refused) {
+            CallerThreads.execute(() -> onRefusal.accept(refused));
+        } else if (failure != null) {
+            fail(failure);
+        } else {
+            T value = requireNonNull(answer);
+            write.applied(value);
+            CallerThreads.execute(() -> onAnswer.accept(value));
+        }
+    }
+
+    void fail(Throwable error) {
+        CallerThreads.execute(() -> onError.accept(error));
+    }
+}
