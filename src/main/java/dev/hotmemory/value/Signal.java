@@ -19,5 +19,11 @@ public enum Signal {
     /** It opens a sitting, where people tell their news. */
     OPENING,
     /** It is a long turn, which matches many queries by chance. Never positive. */
-    LENGTH
+    LENGTH,
+    /** The reranker's score, which takes the place of the signals above. */
+    RERANKER,
+    /** It is new, or old. */
+    RECENCY,
+    /** It began inside the query's time window, or outside it. */
+    TIME_WINDOW
 }

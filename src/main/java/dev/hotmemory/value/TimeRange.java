@@ -30,4 +30,11 @@ public record TimeRange(@Nullable Instant start, @Nullable Instant end) {
     public boolean contains(@Nullable Instant time) {
         return time != null && (start == null || !time.isBefore(start)) && (end == null || time.isBefore(end));
     }
+
+    /** The times that are in both ranges, which may be none. */
+    public TimeRange intersect(TimeRange other) {
+        Instant from = start == null || (other.start != null && other.start.isAfter(start)) ? other.start : start;
+        Instant to = end == null || (other.end != null && other.end.isBefore(end)) ? other.end : end;
+        return new TimeRange(from, from != null && to != null && to.isBefore(from) ? from : to);
+    }
 }

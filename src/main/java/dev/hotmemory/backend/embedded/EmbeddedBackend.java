@@ -63,6 +63,11 @@ public final class EmbeddedBackend implements Backend {
     }
 
     @Override
+    public boolean isExclusive() {
+        return true;
+    }
+
+    @Override
     public Mono<Void> open(Opening opening) {
         return lifecycle.inTurn(() -> {
             Engine open = engine;

@@ -2,6 +2,7 @@ package dev.hotmemory.store.internal;
 
 import dev.hotmemory.backend.Answer;
 import dev.hotmemory.backend.Candidate;
+import dev.hotmemory.backend.Found;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.Ranked;
 import dev.hotmemory.backend.Search;
@@ -14,6 +15,7 @@ import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.RecordId;
+import dev.hotmemory.value.Signal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -52,13 +54,32 @@ public final class Searcher {
                 : engine.embeddings().orElseThrow().ofQuery(query);
     }
 
-    /** Offers the whole search to the backend, and ranks its candidates here if it declines. */
-    public Mono<Answer> rank(Search search) {
-        return engine.call(backend -> backend.answer(search)
+    /**
+     * Offers the whole search to the backend, and ranks its candidates here if it declines.
+     *
+     * @param explained whether results carry their signals, which only ranking here gives
+     */
+    public Mono<Answer> rank(Search search, boolean explained, Runnable onBackendAnswer) {
+        return engine.call(backend -> (explained ? Mono.<Answer>empty() : backend.answer(search))
                         .<Supplier<Answer>>map(answer -> () -> answer)
                         .switchIfEmpty(Mono.defer(() -> backend.search(search).single())
-                                .map(found -> () -> new Answer(Ranker.rank(search, found), found.states()))))
+                                .map(found -> () -> rankHere(search, found, explained)))
+                        .doOnNext(answer -> onBackendAnswer.run()))
                 .map(Supplier::get); // Ranking runs off the backend's threads.
+    }
+
+    private static Answer rankHere(Search search, Found found, boolean explained) {
+        List<Ranked> ranked = Ranker.rank(search, found);
+        if (explained) {
+            Map<RecordId, Map<Signal, Double>> signals = Ranker.explain(search, found);
+            ranked = ranked.stream()
+                    .map(result -> new Ranked(
+                            result.candidate(),
+                            result.score(),
+                            signals.getOrDefault(result.candidate().id(), Map.of())))
+                    .toList();
+        }
+        return new Answer(ranked, found.states());
     }
 
     /** The records of the results, in one read or none. One that was deleted meanwhile is missing. */
@@ -92,8 +113,10 @@ public final class Searcher {
         }
         return embed(query, ranking)
                 .singleOptional()
-                .flatMap(vector ->
-                        rank(Ranker.search(selection, ranking, query, vector.orElse(null), limit, false, List.of())))
+                .flatMap(vector -> rank(
+                        Ranker.search(selection, ranking, query, vector.orElse(null), limit, false, List.of()),
+                        false,
+                        () -> {}))
                 .flatMap(answer -> fetch(answer.ranked()).map(records -> hits(answer.ranked(), records)));
     }
 

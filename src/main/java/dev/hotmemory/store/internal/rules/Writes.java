@@ -3,6 +3,7 @@ package dev.hotmemory.store.internal.rules;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotmemory.backend.RecordKey;
+import dev.hotmemory.backend.Slot;
 import dev.hotmemory.store.internal.pipeline.Workspace;
 import dev.hotmemory.store.internal.pipeline.Write;
 import dev.hotmemory.value.Draft;
@@ -46,12 +47,12 @@ public final class Writes {
 
     public static Write<Written> invalidate(RecordKey key, @Nullable Instant at) {
         Instant end = at == null ? null : Limits.requireTime(at);
-        return new OnKeys<>(key.scope(), List.of(key), 1, 0, workspace -> PutRules.invalidate(workspace, key, end));
+        return of(key.scope(), List.of(key), workspace -> PutRules.invalidate(workspace, key, end));
     }
 
     /** Deletes those of the keys, all of one scope, whose current revision meets the condition when their turn comes. */
     public static Write<List<RecordId>> delete(Scope scope, List<RecordKey> keys, Predicate<MemoryRecord> condition) {
-        return new OnKeys<>(scope, keys, keys.size(), 0, workspace -> {
+        return of(scope, keys, workspace -> {
             List<RecordId> deleted = new ArrayList<>();
             for (RecordKey key : keys) {
                 MemoryRecord head = workspace.head(key);
@@ -63,7 +64,13 @@ public final class Writes {
         });
     }
 
-    private record OnKeys<T>(Scope scope, List<RecordKey> claims, int records, long bytes, Function<Workspace, T> rule)
+    /** A small write that is nothing but its rule. */
+    public static <T> Write<T> of(Scope scope, List<? extends Slot> claims, Function<Workspace, T> rule) {
+        return new OnKeys<>(scope, claims, claims.size(), 0, rule);
+    }
+
+    private record OnKeys<T>(
+            Scope scope, List<? extends Slot> claims, int records, long bytes, Function<Workspace, T> rule)
             implements Write<T> {
         @Override
         public T plan(Workspace workspace) {

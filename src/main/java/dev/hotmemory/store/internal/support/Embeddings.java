@@ -78,9 +78,8 @@ public final class Embeddings {
             return call(List.of(PROBE))
                     .hasElement()
                     .onErrorReturn(false)
-                    .flatMapMany(works -> works
-                            ? isolate(texts, error)
-                            : Result.failed(texts, Failures.typed(error, "The embedder")));
+                    .flatMapMany(works ->
+                            works ? tryAgain(texts) : Result.failed(texts, Failures.typed(error, "The embedder")));
         });
     }
 
@@ -101,7 +100,11 @@ public final class Embeddings {
         }
         int middle = texts.size() / 2;
         return Flux.just(texts.subList(0, middle), texts.subList(middle, texts.size()))
-                .concatMap(half -> call(half).flux().onErrorResume(again -> isolate(half, again)));
+                .concatMap(this::tryAgain);
+    }
+
+    private Flux<Result> tryAgain(List<String> texts) {
+        return call(texts).flux().onErrorResume(error -> isolate(texts, error));
     }
 
     private static boolean mayBeTheText(Throwable error) {
