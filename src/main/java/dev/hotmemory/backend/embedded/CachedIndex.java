@@ -37,15 +37,18 @@ final class CachedIndex {
         return view;
     }
 
-    synchronized void load(Map<RecordKey, List<Analyzed>> chunk, boolean last) {
+    synchronized void load(Map<RecordKey, List<Analyzed>> chunk) {
         Set<RecordKey> newer = requireNonNull(written);
         chunk.forEach((key, revisions) -> {
             if (!newer.contains(key)) {
                 index.put(key, revisions);
             }
         });
-        written = last ? null : newer;
         view = index.view();
+    }
+
+    synchronized void endLoad() {
+        written = null;
     }
 
     /** Searches see all of the changes or none. */

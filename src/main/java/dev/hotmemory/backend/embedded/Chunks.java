@@ -4,15 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hotmemory.backend.RecordKey;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of an extent and analyzes them, a bounded chunk at a time, each from a snapshot of its own. */
+/** Reads and analyzes the keys of an extent in small chunks, each from a snapshot of its own. */
 final class Chunks {
-    private static final int KEYS_PER_SLICE = 64;
+    private static final int CHUNK_KEYS = 128;
+    private static final int CHUNKS_PER_ROUND = 16;
 
     private final Storage storage;
     private final Workers helpers;
@@ -30,23 +31,25 @@ final class Chunks {
         this.position = Entries.keysWithin(extent.scope());
     }
 
-    boolean hasNext() {
+    synchronized boolean hasNext() {
         return position != null;
     }
 
-    Map<RecordKey, List<Analyzed>> next() {
-        List<List<Stored>> keys = storage.read(this::read);
-        List<List<Analyzed>> analyzed = new ArrayList<>(Collections.nCopies(keys.size(), List.of()));
-        helpers.share(keys.size(), KEYS_PER_SLICE, (from, to) -> {
-            for (int i = from; i < to; i++) {
-                analyzed.set(i, Analyzed.ofKey(keys.get(i), extent.history(), terms));
+    /** Hands some more chunks to {@code sink}, from any thread: while one thread reads, another analyzes. */
+    void nextRound(Consumer<Map<RecordKey, List<Analyzed>>> sink) {
+        helpers.share(CHUNKS_PER_ROUND, unused -> {
+            Map<RecordKey, List<Analyzed>> chunk = new LinkedHashMap<>();
+            for (List<Stored> revisions : next()) {
+                chunk.put(revisions.get(0).row().key(), Analyzed.ofKey(revisions, extent.history(), terms));
+            }
+            if (!chunk.isEmpty()) {
+                sink.accept(chunk);
             }
         });
-        Map<RecordKey, List<Analyzed>> chunk = new LinkedHashMap<>();
-        for (int i = 0; i < keys.size(); i++) {
-            chunk.put(keys.get(i).get(0).row().key(), analyzed.get(i));
-        }
-        return chunk;
+    }
+
+    private synchronized List<List<Stored>> next() {
+        return position == null ? List.of() : storage.read(this::read);
     }
 
     /** A key's entries end with that of its current revision, so a chunk never splits a key. */
@@ -63,11 +66,11 @@ final class Chunks {
                 continue;
             }
             revisions.add(row);
-            bytes += row.bytes() + 1024;
+            bytes += row.bytes();
             if (row.record().isCurrent()) {
                 keys.add(List.copyOf(revisions));
                 revisions.clear();
-                if (bytes >= 2 * Page.BYTES) {
+                if (keys.size() == CHUNK_KEYS || bytes >= Page.BYTES / 4) {
                     position = Bytes.after(Entries.revisions(row.row().key()));
                     break;
                 }

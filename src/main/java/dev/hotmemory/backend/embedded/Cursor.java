@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks a range of entries in order, merging the table with the tail. It holds no statement open between calls. */
 final class Cursor {
-    private static final int MAX_FETCH = 512;
+    private static final int MAX_FETCH = 128;
 
     private final Sql sql;
     private final Tail tail;

@@ -1,16 +1,21 @@
 package dev.hotmemory.backend.embedded;
 
-/** A query vector, as integers laid out for the packed bytes of {@link Quantized}. */
+import java.util.Arrays;
+
+/**
+ * A query vector, as integer weights for the words of {@link Quantized} vectors.
+ *
+ * <p>The lowest byte of a word {@code w} is {@code w - 256 * (w >> 8)}, and so on upwards. So a weighted sum of its
+ * bytes is a sum of its shifts under other weights, and needs no masks. Overflows on the way cancel out. The JIT turns
+ * that loop into SIMD code on JDK 17 and 25 alike, with no incubator module.
+ */
 final class Probe {
-    private final int[] first;
-    private final int[] second;
-    private final int[] third;
-    private final int[] fourth;
+    private final int[] weights;
+    private final int offset;
     private final float scale;
     private final float error;
 
     Probe(float[] vector) {
-        int width = (vector.length + 3) / 4;
         double squares = 0;
         for (float component : vector) {
             squares += (double) component * component;
@@ -18,22 +23,26 @@ final class Probe {
         // The longest query whose product with any row fits an int.
         double length = Integer.MAX_VALUE / (130 * Math.sqrt(vector.length));
         double toInts = length / Math.sqrt(squares);
-        var lanes = new int[4][width];
+        weights = new int[(vector.length + 3) / 4 * 4];
+        int biased = 0;
         for (int i = 0; i < vector.length; i++) {
-            lanes[i & 3][i >> 2] = (int) Math.rint(vector[i] * toInts);
+            int component = (int) Math.rint(vector[i] * toInts);
+            weights[i] += component;
+            if (i % 4 < 3) {
+                weights[i + 1] -= 256 * component;
+                biased += component;
+            }
         }
-        first = lanes[0];
-        second = lanes[1];
-        third = lanes[2];
-        fourth = lanes[3];
+        offset = -Quantized.BIAS * biased;
         scale = (float) (1 / length);
         error = (float) (Math.sqrt(vector.length) / length + 1e-6);
     }
 
     int width() {
-        return first.length;
+        return weights.length / 4;
     }
 
+    /** Turns a product into a cosine, together with the row's scale. */
     float scale() {
         return scale;
     }
@@ -43,20 +52,20 @@ final class Probe {
         return error;
     }
 
-    /** The JIT vectorizes this shape of loop on every JDK from 17 on, with no incubator module. */
-    int dot(int[] packed, int offset) {
-        int[] a = first;
-        int[] b = second;
-        int[] c = third;
-        int[] d = fourth;
-        int sum = 0;
-        for (int i = 0; i < a.length; i++) {
-            int four = packed[offset + i];
-            sum += (four << 24 >> 24) * a[i]
-                    + (four << 16 >> 24) * b[i]
-                    + (four << 8 >> 24) * c[i]
-                    + (four >> 24) * d[i];
+    /** The dot products with the first {@code rows} vectors, where {@code words[w][r]} is word w of row r. */
+    int[] products(int[][] words, int rows) {
+        var products = new int[rows];
+        Arrays.fill(products, offset);
+        for (int w = 0; w < words.length; w++) {
+            add(words[w], products, weights[4 * w], weights[4 * w + 1], weights[4 * w + 2], weights[4 * w + 3]);
         }
-        return sum;
+        return products;
+    }
+
+    private static void add(int[] words, int[] products, int a, int b, int c, int d) {
+        for (int row = 0; row < products.length; row++) {
+            int word = words[row];
+            products[row] += word * a + (word >> 8) * b + (word >> 16) * c + (word >> 24) * d;
+        }
     }
 }

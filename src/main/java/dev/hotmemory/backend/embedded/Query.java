@@ -42,7 +42,11 @@ final class Query {
     }
 
     Scoring select(ScopeIndex.View view) {
-        return new Scoring(view, search, probe);
+        var scoring = new Scoring(view, search);
+        if (probe != null) {
+            scoring.measure(probe, helpers);
+        }
+        return scoring;
     }
 
     void count(Scoring scoring) {
@@ -139,10 +143,10 @@ final class Query {
 
         void rank(Scoring scoring) {
             if (probe != null) {
-                double[] distances = rankByDistance(scoring, scoring.view().vectors(), probe, nearest);
+                double[] distances = rankByDistance(scoring, false, probe, nearest);
                 if (search.ranking() != Ranking.VECTOR) {
                     statistics.addDistances(distances);
-                    rankByDistance(scoring, scoring.view().cueVectors(), probe, nearestCues);
+                    rankByDistance(scoring, true, probe, nearestCues);
                 }
             }
             if (!search.terms().isEmpty()) {
@@ -153,15 +157,14 @@ final class Query {
             }
         }
 
-        private double[] rankByDistance(Scoring scoring, VectorColumn column, Probe query, Shortlist list) {
-            if (!column.isComparableTo(query)) {
-                return new double[0];
-            }
-            double[] distances = scoring.distances(pool, column, query, helpers);
+        private double[] rankByDistance(Scoring scoring, boolean ofCues, Probe query, Shortlist list) {
+            double[] distances = scoring.distances(pool, ofCues);
             if (!exact) {
                 offerLowest(scoring, distances, list);
                 return distances;
             }
+            VectorColumn column =
+                    ofCues ? scoring.view().cueVectors() : scoring.view().vectors();
             // No row whose error could put it on the list is passed over, so the list is that of an exact scan.
             int[] close = Lowest.positions(distances, search.depth(), 2 * (column.maxError() + query.error()));
             withReader(close.length, (reader, i) -> {

@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The searchable form of some keys. Docs are appended to slots and never change, and a removal only stamps the slot
@@ -62,7 +61,9 @@ final class ScopeIndex {
             dead++;
         }
         for (Analyzed revision : revisions) {
-            int slot = append(revision.doc(), revision.terms().words(), revision.vector(), revision.cueVector());
+            int slot = append(revision.doc(), revision.terms().words());
+            vectors.add(slot, revision.vector());
+            cueVectors.add(slot, revision.cueVector());
             revision.terms().frequencies().forEach((term, frequency) -> terms.add(term, slot, frequency));
         }
     }
@@ -99,9 +100,11 @@ final class ScopeIndex {
         for (int slot = 0; slot < size; slot++) {
             if (removals[slot] == ALIVE) {
                 copy.firstSlots.putIfAbsent(keyAt(slot), copy.size);
-                newSlots[slot] = copy.append(docs[slot], words[slot], vectors.get(slot), cueVectors.get(slot));
+                newSlots[slot] = copy.append(docs[slot], words[slot]);
             }
         }
+        copy.vectors.addAll(vectors, newSlots);
+        copy.cueVectors.addAll(cueVectors, newSlots);
         copy.terms.addAll(terms, newSlots);
         return copy;
     }
@@ -110,7 +113,7 @@ final class ScopeIndex {
         return RecordKey.of(docs[slot].record().id());
     }
 
-    private int append(Doc doc, int wordCount, @Nullable Quantized vector, @Nullable Quantized cueVector) {
+    private int append(Doc doc, int wordCount) {
         if (size == docs.length) {
             int capacity = size + size / 2 + 8;
             docs = Arrays.copyOf(docs, capacity);
@@ -125,8 +128,6 @@ final class ScopeIndex {
         words[slot] = wordCount;
         lapses[slot] = doc.lapse();
         removals[slot] = ALIVE;
-        vectors.set(slot, vector);
-        cueVectors.set(slot, cueVector);
         Place place = doc.place();
         if (place != null) {
             turns.add(

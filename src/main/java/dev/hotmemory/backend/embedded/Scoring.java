@@ -18,19 +18,18 @@ final class Scoring {
     static final int POOLS = 2;
 
     private static final byte UNSELECTED = -1;
-    private static final int INTS_PER_SLICE = 1 << 18;
 
     private final ScopeIndex.View view;
     private final Search search;
-    private final @Nullable Probe probe;
     private final byte[] pools;
     private final int[][] slots = new int[POOLS][];
     private final Postings.Run[] postings;
+    private float @Nullable [] distances;
+    private float @Nullable [] cueDistances;
 
-    Scoring(ScopeIndex.View view, Search search, @Nullable Probe probe) {
+    Scoring(ScopeIndex.View view, Search search) {
         this.view = view;
         this.search = search;
-        this.probe = probe;
         this.pools = new byte[view.size()];
         this.postings = search.terms().stream()
                 .map(term -> view.terms().of(term, view.size()))
@@ -103,16 +102,26 @@ final class Scoring {
         statistics.add(slots[pool].length, words, rowsWithTerm);
     }
 
-    /** The approximate distances of a pool's rows, in the order of {@link #slots}; NaN for a row without a vector. */
-    double[] distances(int pool, VectorColumn column, Probe query, Workers helpers) {
+    /** Compares every vector with the query. */
+    void measure(Probe probe, Workers helpers) {
+        distances = view.vectors().distances(probe, view.size(), helpers);
+        if (search.ranking() != Ranking.VECTOR) {
+            cueDistances = view.cueVectors().distances(probe, view.size(), helpers);
+        }
+    }
+
+    /** The approximate distances of a pool's rows, in the order of {@link #slots}; empty if none has a vector. */
+    double[] distances(int pool, boolean ofCues) {
+        float[] bySlot = ofCues ? cueDistances : distances;
+        if (bySlot == null) {
+            return new double[0];
+        }
         int[] rows = slots[pool];
-        var distances = new double[rows.length];
-        helpers.share(rows.length, Math.max(1, INTS_PER_SLICE / query.width()), (from, to) -> {
-            for (int i = from; i < to; i++) {
-                distances[i] = column.distance(rows[i], query);
-            }
-        });
-        return distances;
+        var found = new double[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            found[i] = bySlot[rows[i]];
+        }
+        return found;
     }
 
     /** The BM25 scores of a pool's rows, in the order of {@link #slots}. */
@@ -147,9 +156,8 @@ final class Scoring {
                 textScore += statistics.idf(term) * Bm25.saturation(frequencies[term], words, statistics.meanWords());
             }
         }
-        double cueDistance = search.ranking() == Ranking.VECTOR ? Double.NaN : distance(view.cueVectors(), slot);
         return new Scored(
-                view.docs()[slot], distance(view.vectors(), slot), cueDistance, textScore, words, frequencies);
+                view.docs()[slot], at(distances, slot), at(cueDistances, slot), textScore, words, frequencies);
     }
 
     /** Visits the slots of the selected turns at these places. */
@@ -167,7 +175,7 @@ final class Scoring {
         }
     }
 
-    private double distance(VectorColumn column, int slot) {
-        return probe != null && column.isComparableTo(probe) ? column.distance(slot, probe) : Double.NaN;
+    private static double at(float @Nullable [] distances, int slot) {
+        return distances == null ? Double.NaN : distances[slot];
     }
 }

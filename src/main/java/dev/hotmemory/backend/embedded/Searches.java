@@ -10,6 +10,9 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
@@ -82,7 +85,9 @@ final class Searches {
         long bytes = 0;
         for (var chunks = new Chunks(storage, searchers, extent, terms, vectors); chunks.hasNext(); ) {
             var index = new ScopeIndex();
-            chunks.next().forEach(index::put);
+            Queue<Map<RecordKey, List<Analyzed>>> round = new ConcurrentLinkedQueue<>();
+            chunks.nextRound(round::add);
+            round.forEach(chunk -> chunk.forEach(index::put));
             visit.accept(index.view());
             bytes += index.bytes();
         }
@@ -127,11 +132,12 @@ final class Searches {
 
     private boolean fill(CachedIndex index) {
         for (var chunks = new Chunks(storage, searchers, index.extent(), true, true); chunks.hasNext(); ) {
-            index.load(chunks.next(), !chunks.hasNext());
+            chunks.nextRound(index::load);
             if (!cache.charge(index)) {
                 return false;
             }
         }
+        index.endLoad();
         return true;
     }
 

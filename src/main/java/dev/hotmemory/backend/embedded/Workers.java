@@ -6,6 +6,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
@@ -57,25 +58,15 @@ final class Workers implements AutoCloseable {
         });
     }
 
-    /** Does a part of a long job. */
-    interface Slice {
-        void run(int from, int to);
-    }
-
-    /** Covers 0 to {@code size} in slices on the calling thread, helped by whichever of these threads are idle. */
-    void share(int size, int sliceSize, Slice work) {
-        int slices = (size + sliceSize - 1) / sliceSize;
-        if (slices <= 1) {
-            work.run(0, size);
-            return;
-        }
+    /** Does the parts from 0 to {@code parts} on the calling thread, helped by whichever of these threads are idle. */
+    void share(int parts, IntConsumer work) {
         var next = new AtomicInteger();
-        var unfinished = new AtomicInteger(slices);
+        var unfinished = new AtomicInteger(parts);
         var done = new CompletableFuture<Void>();
         Runnable help = () -> {
             try {
-                for (int slice = next.getAndIncrement(); slice < slices; slice = next.getAndIncrement()) {
-                    work.run(slice * sliceSize, Math.min(size, (slice + 1) * sliceSize));
+                for (int part = next.getAndIncrement(); part < parts; part = next.getAndIncrement()) {
+                    work.accept(part);
                     if (unfinished.decrementAndGet() == 0) {
                         done.complete(null);
                     }
@@ -84,7 +75,7 @@ final class Workers implements AutoCloseable {
                 done.completeExceptionally(e);
             }
         };
-        for (int helpers = Math.min(slices, threads.getCorePoolSize()) - 1; helpers > 0; helpers--) {
+        for (int helpers = Math.min(parts, threads.getCorePoolSize()) - 1; helpers > 0; helpers--) {
             execute(help);
         }
         help.run();

@@ -1,15 +1,7 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hotmemory.backend.Bm25;
-import dev.hotmemory.backend.Candidate;
-import dev.hotmemory.backend.RecordKey;
-import dev.hotmemory.backend.Row;
-import dev.hotmemory.backend.Search;
-import dev.hotmemory.backend.Selection;
-import dev.hotmemory.backend.Terms;
-import dev.hotmemory.backend.Vectors;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.RecordId;

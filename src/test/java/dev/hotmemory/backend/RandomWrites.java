@@ -1,8 +1,5 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend;
 
-import dev.hotmemory.backend.Commit;
-import dev.hotmemory.backend.RecordKey;
-import dev.hotmemory.backend.Row;
 import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Kind;
