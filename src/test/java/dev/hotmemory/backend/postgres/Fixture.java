@@ -1,5 +1,7 @@
 package dev.hotmemory.backend.postgres;
 
+import dev.hotmemory.Memory;
+import dev.hotmemory.MemoryBuilder;
 import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.Commit;
 import dev.hotmemory.backend.EmbeddingSpace;
@@ -46,6 +48,13 @@ final class Fixture implements AfterEachCallback {
         Backend backend = settings.build();
         later(() -> backend.close().block());
         return backend;
+    }
+
+    Memory memory(MemoryBuilder settings) {
+        Memory memory = settings.build();
+        later(() -> memory.close().block());
+        memory.ready().block();
+        return memory;
     }
 
     /** Runs after the test, last in first out. */
