@@ -87,15 +87,16 @@ create type filter as (
     kinds text[], subject text, actor text, tags text[],
     valid_from tstzrange, valid_until tstzrange, created_at tstzrange, expired_at tstzrange);
 
+-- The planner takes a range with no bounds to hold anything, even a null, so that is ruled out by name.
 create function matches(r records, f filter) returns boolean language sql immutable as $$
     select r.kind = any (f.kinds)
         and (f.subject is null or r.subject = f.subject)
         and (f.actor is null or r.actor = f.actor)
         and (f.tags is null or r.tags @> f.tags)
-        and (f.valid_from is null or f.valid_from @> r.valid_from)
-        and (f.valid_until is null or f.valid_until @> r.valid_until)
+        and (f.valid_from is null or (f.valid_from @> r.valid_from and r.valid_from is not null))
+        and (f.valid_until is null or (f.valid_until @> r.valid_until and r.valid_until is not null))
         and (f.created_at is null or f.created_at @> r.created_at)
-        and (f.expired_at is null or f.expired_at @> r.expired_at)
+        and (f.expired_at is null or (f.expired_at @> r.expired_at and r.expired_at is not null))
 $$;
 
 create function is_listed(r records, at timestamptz) returns boolean language sql immutable as $$

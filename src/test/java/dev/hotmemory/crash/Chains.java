@@ -2,6 +2,7 @@ package dev.hotmemory.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hotmemory.store.Store;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;

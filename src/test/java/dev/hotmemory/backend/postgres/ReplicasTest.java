@@ -68,7 +68,9 @@ class ReplicasTest {
         private Contender() {}
 
         public static void main(String[] arguments) throws IOException {
-            Memory memory = Memory.builder(PostgresBackend.builder(arguments[0]).schema(arguments[1]).build())
+            Memory memory = Memory.builder(PostgresBackend.builder(arguments[0])
+                            .schema(arguments[1])
+                            .build())
                     .embedder(new TestEmbedder())
                     .build();
             memory.ready().block();
@@ -77,7 +79,12 @@ class ReplicasTest {
             var random = new Random(arguments[2].hashCode());
             Flux.range(0, WRITES_PER_JVM)
                     .map(n -> Draft.of(ALICE, "key" + random.nextInt(50), Fact.of(arguments[2] + " " + n)))
-                    .flatMap(draft -> memory.store().put(draft).map(written -> Chains.receipt(written.id(), draft.fact().content())), 32)
+                    .flatMap(
+                            draft -> memory.store()
+                                    .put(draft)
+                                    .map(written -> Chains.receipt(
+                                            written.id(), draft.fact().content())),
+                            32)
                     .toIterable()
                     .forEach(System.out::println);
             memory.close().block();
@@ -94,7 +101,8 @@ class ReplicasTest {
                 .block();
 
         assertThat(ids).hasSize(40).containsOnly(ids.get(0));
-        assertThat(Chains.receipts(replicas.get(0).store(), ALICE)).containsExactly(Chains.receipt(ids.get(0), "The kiln fires on Mondays"));
+        assertThat(Chains.receipts(replicas.get(0).store(), ALICE))
+                .containsExactly(Chains.receipt(ids.get(0), "The kiln fires on Mondays"));
     }
 
     @Test
@@ -102,24 +110,34 @@ class ReplicasTest {
         extractor.answer(extraction -> TestExtractor.noteEachPassage(extraction).delayElement(Duration.ofMillis(100)));
         List<Memory> replicas = List.of(replica(), replica());
         Flux.range(0, 20)
-                .concatMap(n -> replicas.get(n % 2).capture(ALICE, Mono.just(Turn.of("chat" + n / 4, "t" + n, "Ana", "Turn " + n, Fixture.NOW))))
+                .concatMap(n -> replicas.get(n % 2)
+                        .capture(ALICE, Mono.just(Turn.of("chat" + n / 4, "t" + n, "Ana", "Turn " + n, Fixture.NOW))))
                 .thenMany(Flux.fromIterable(replicas).flatMap(replica -> replica.extractPending(ALICE)))
                 .blockLast();
 
         assertThat(extractor.calls).flatMap(Extraction::passages).hasSize(20).doesNotHaveDuplicates();
-        assertThat(replicas.get(0).store().list(ALICE, Filter.knowledge()).count().block()).isEqualTo(20);
+        assertThat(replicas.get(0)
+                        .store()
+                        .list(ALICE, Filter.knowledge())
+                        .count()
+                        .block())
+                .isEqualTo(20);
     }
 
     @Test
     void turnsFromTwoInstancesGetPlacesOfTheirOwn() {
         List<Memory> replicas = List.of(replica(), replica());
         Flux.range(0, 60)
-                .flatMap(n -> replicas.get(n % 2).capture(ALICE, Mono.just(Turn.of("chat", "t" + n, "Ana", "Turn " + n, Fixture.NOW))), 6)
+                .flatMap(
+                        n -> replicas.get(n % 2)
+                                .capture(ALICE, Mono.just(Turn.of("chat", "t" + n, "Ana", "Turn " + n, Fixture.NOW))),
+                        6)
                 .blockLast();
 
         assertThat(replicas.get(0).store().list(ALICE).collectList().block())
                 .map(turn -> turn.place().orElseThrow().number())
-                .containsExactlyInAnyOrderElementsOf(LongStream.rangeClosed(1, 60).boxed().toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        LongStream.rangeClosed(1, 60).boxed().toList());
     }
 
     @Test
@@ -128,7 +146,8 @@ class ReplicasTest {
         extractor.answer(extraction -> release.asMono().then(Mono.just(List.of(Fact.of("Ana has a kiln")))));
         Memory worker = replica();
         Memory eraser = replica();
-        worker.capture(ALICE, Mono.just(Turn.of("chat", "1", "Ana", "I have a kiln", Fixture.NOW))).blockLast();
+        worker.capture(ALICE, Mono.just(Turn.of("chat", "1", "Ana", "I have a kiln", Fixture.NOW)))
+                .blockLast();
         var extraction = worker.extractPending(ALICE).onErrorComplete().toFuture();
         await().until(() -> !extractor.calls.isEmpty());
 
@@ -136,21 +155,27 @@ class ReplicasTest {
         assertThat(release.tryEmitEmpty()).isEqualTo(Sinks.EmitResult.OK);
         extraction.join();
 
-        assertThat(postgres.sql("select id from SCHEMA.records union all select name from SCHEMA.states where tenant <> ''")).isEmpty();
-        assertThat(worker.remember(ALICE, Fact.of("A new start")).block().outcome()).isEqualTo(Written.Outcome.CREATED);
+        assertThat(postgres.sql(
+                        "select id from SCHEMA.records union all select name from SCHEMA.states where tenant <> ''"))
+                .isEmpty();
+        assertThat(worker.remember(ALICE, Fact.of("A new start")).block().outcome())
+                .isEqualTo(Written.Outcome.CREATED);
     }
 
     @Test
     void serverCrashLosesAndDoublesNoAcknowledgedWrite() throws IOException {
-        Memory memory = postgres.memory(Memory.builder(postgres.at(TestServer.startedUrl()).build()));
+        Memory memory = postgres.memory(
+                Memory.builder(postgres.at(TestServer.startedUrl()).build()));
         Queue<String> acknowledged = new ConcurrentLinkedQueue<>();
         Sinks.One<Boolean> stop = Sinks.one();
         var writing = Flux.range(0, Integer.MAX_VALUE)
                 .takeUntilOther(stop.asMono())
-                .flatMap(n -> memory.store()
-                        .put(Draft.of(ALICE, "key" + n % 30, Fact.of("Reading " + n)))
-                        .doOnNext(written -> acknowledged.add(Chains.receipt(written.id(), "Reading " + n)))
-                        .onErrorComplete(UnavailableException.class), 16)
+                .flatMap(
+                        n -> memory.store()
+                                .put(Draft.of(ALICE, "key" + n % 30, Fact.of("Reading " + n)))
+                                .doOnNext(written -> acknowledged.add(Chains.receipt(written.id(), "Reading " + n)))
+                                .onErrorComplete(UnavailableException.class),
+                        16)
                 .then()
                 .toFuture();
         for (int crash = 0; crash <= 2; crash++) {
