@@ -27,6 +27,7 @@ import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Turn;
 import dev.hotmemory.value.Written;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -77,6 +78,16 @@ public final class Memory {
     /** The records under their keys. */
     public Store store() {
         return store;
+    }
+
+    /** The time on the memory's clock. */
+    public Instant now() {
+        return engine.now();
+    }
+
+    /** Where the memory's meters go, for adapters that add their own. */
+    public MeterRegistry meterRegistry() {
+        return engine.meters().registry();
     }
 
     /**

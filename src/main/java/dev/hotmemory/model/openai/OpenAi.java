@@ -10,7 +10,7 @@ import dev.hotmemory.model.BatchingEmbedder;
 import dev.hotmemory.model.ChatExtractor;
 import dev.hotmemory.model.LanguageModel;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class OpenAi {
     /** Takes the URL up to the version: {@code https://api.openai.com/v1} or {@code http://localhost:11434/v1}. */
     public static OpenAi at(String baseUrl) {
         return new OpenAi(
-                Request.address(baseUrl, "model's base URL"), null, Duration.ofMinutes(3), Metrics.globalRegistry);
+                Request.address(baseUrl, "model's base URL"), null, Duration.ofMinutes(3), new CompositeMeterRegistry());
     }
 
     /** Sent as a bearer token. By default none is. */
@@ -49,7 +49,7 @@ public final class OpenAi {
         return new OpenAi(baseUrl, apiKey, requireNonNull(timeout), registry);
     }
 
-    /** Where {@code hotmemory.model.tokens} is counted. The default is Micrometer's global registry. */
+    /** Where {@code hotmemory.model.tokens} is counted. By default, nowhere. */
     public OpenAi withMeterRegistry(MeterRegistry registry) {
         return new OpenAi(baseUrl, apiKey, timeout, requireNonNull(registry));
     }
