@@ -67,6 +67,11 @@ public record Terms(Map<String, Integer> frequencies, int words) {
         return !term.startsWith(LABEL_MARK) && !term.startsWith(DateTerms.MARK);
     }
 
+    /** The word of a term that marks it as one of the subject or cues; any other term as it is. */
+    public static String unlabelled(String term) {
+        return term.startsWith(LABEL_MARK) ? term.substring(LABEL_MARK.length()) : term;
+    }
+
     /** How often it has each of {@code terms}. */
     public int[] frequenciesOf(List<String> terms) {
         int[] counts = new int[terms.size()];

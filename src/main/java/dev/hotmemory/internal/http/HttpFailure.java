@@ -74,6 +74,11 @@ public final class HttpFailure extends RuntimeException {
         return new HttpFailure(message, stage, 0, "", Duration.ZERO);
     }
 
+    /** The same failure, with a message that starts with what the request was for. */
+    public HttpFailure during(String purpose) {
+        return new HttpFailure(purpose + ": " + getMessage(), stage, status, code, retryAfter);
+    }
+
     public Stage stage() {
         return stage;
     }

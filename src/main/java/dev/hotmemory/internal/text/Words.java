@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArrayMap;
 import org.apache.lucene.analysis.CharArraySet;
@@ -70,6 +72,17 @@ public final class Words {
             throw new UncheckedIOException(e);
         }
         return words;
+    }
+
+    /** The irregular forms that give this word, such as "won" for "win". */
+    public static List<String> irregularForms(String word) {
+        return Irregular.FORMS.getOrDefault(word, List.of());
+    }
+
+    private static final class Irregular {
+        static final Map<String, List<String>> FORMS = BASE_FORMS.keySet().stream()
+                .map(form -> new String((char[]) form))
+                .collect(Collectors.groupingBy(form -> String.join("", of(form))));
     }
 
     /** In lower case and capitalized, but not in capitals: US, IT and WHO are names. */

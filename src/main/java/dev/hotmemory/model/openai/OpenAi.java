@@ -36,7 +36,10 @@ public final class OpenAi {
     /** Takes the URL up to the version: {@code https://api.openai.com/v1} or {@code http://localhost:11434/v1}. */
     public static OpenAi at(String baseUrl) {
         return new OpenAi(
-                Request.address(baseUrl, "model's base URL"), null, Duration.ofMinutes(3), new CompositeMeterRegistry());
+                Request.address(baseUrl, "model's base URL"),
+                null,
+                Duration.ofMinutes(3),
+                new CompositeMeterRegistry());
     }
 
     /** Sent as a bearer token. By default none is. */
