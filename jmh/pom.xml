@@ -24,6 +24,18 @@
       <version>1.37</version>
     </dependency>
 
+    <!-- PostgresBackend -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>r2dbc-postgresql</artifactId>
+      <version>1.1.3.RELEASE</version>
+    </dependency>
+    <dependency>
+      <groupId>io.r2dbc</groupId>
+      <artifactId>r2dbc-pool</artifactId>
+      <version>1.0.2.RELEASE</version>
+    </dependency>
+
     <!-- LocalEmbedder -->
     <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>
