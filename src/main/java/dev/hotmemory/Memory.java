@@ -8,6 +8,10 @@ import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.ingest.internal.FactFinder;
 import dev.hotmemory.ingest.internal.Turns;
+import dev.hotmemory.knowledge.Pages;
+import dev.hotmemory.knowledge.internal.Consolidation;
+import dev.hotmemory.knowledge.internal.ObservationCascade;
+import dev.hotmemory.knowledge.internal.Reconciler;
 import dev.hotmemory.recall.Profile;
 import dev.hotmemory.recall.Recall;
 import dev.hotmemory.recall.RecallQuery;
@@ -50,10 +54,18 @@ public final class Memory {
     private final Deleter deleter;
     private final Turns turns;
     private final Recaller recaller;
+    private final Consolidation consolidation;
+    private final Pages pages;
     private final Disposable sweeping;
 
     Memory(MemoryBuilder settings) {
-        engine = new Engine(settings.backend, settings.embedder, settings.batching, settings.clock, settings.meters);
+        engine = new Engine(
+                settings.backend,
+                settings.embedder,
+                new ObservationCascade(),
+                settings.batching,
+                settings.clock,
+                settings.meters);
         store = new Store(engine);
         deleter = new Deleter(engine);
         FactFinder finder = settings.extractor == null
@@ -61,6 +73,8 @@ public final class Memory {
                 : new FactFinder(engine, settings.extractor, settings.zone, settings.extraction);
         turns = new Turns(engine, finder, settings.extraction);
         recaller = new Recaller(engine, settings.zone, settings.observations);
+        consolidation = new Consolidation(engine, settings.consolidator, settings.extraction.timeout());
+        pages = new Pages(engine, store, recaller, settings.extraction.timeout());
         Duration period = settings.sweepEvery;
         sweeping =
                 period.isZero() ? Disposables.disposed() : engine.repeat("sweep", period, period, store.sweep()::then);
@@ -78,6 +92,11 @@ public final class Memory {
     /** The records under their keys. */
     public Store store() {
         return store;
+    }
+
+    /** Named Markdown texts. */
+    public Pages pages() {
+        return pages;
     }
 
     /** The time on the memory's clock. */
@@ -123,6 +142,24 @@ public final class Memory {
     public Mono<List<Written>> extractPending(Scope scope) {
         requireNonNull(scope, "scope");
         return engine.operation("extract_pending", () -> turns.extractPending(scope));
+    }
+
+    /**
+     * Has the consolidator sum up the facts at or below the scope that it has not seen, and emits the observations that
+     * this call stored. After a failure or a cancel, the next call goes on from there. Calls may overlap, on any instance.
+     */
+    public Mono<List<Written>> consolidate(Scope scope) {
+        requireNonNull(scope, "scope");
+        return engine.operation("consolidate", () -> consolidation.run(scope));
+    }
+
+    /**
+     * Embeds what lacks a vector at or below the scope, removes observations whose sources no longer hold, and emits how
+     * many of both there were. Harmless to repeat.
+     */
+    public Mono<Long> reconcile(Scope scope) {
+        requireNonNull(scope, "scope");
+        return engine.operation("reconcile", () -> new Reconciler(engine).run(scope));
     }
 
     /** Recalls with default settings: up to 10 facts and 10 episodes, in 2,000 characters. */

@@ -6,6 +6,7 @@ import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.Batching;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.ingest.ExtractionSettings;
+import dev.hotmemory.model.Consolidator;
 import dev.hotmemory.model.Embedder;
 import dev.hotmemory.model.Extractor;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -27,6 +28,9 @@ public final class MemoryBuilder {
 
     @Nullable
     Extractor extractor;
+
+    @Nullable
+    Consolidator consolidator;
 
     Clock clock = Clock.systemUTC();
     ZoneId zone = ZoneOffset.UTC;
@@ -50,6 +54,12 @@ public final class MemoryBuilder {
     /** Without one, turns and documents are stored and recalled as they are. */
     public MemoryBuilder extractor(Extractor extractor) {
         this.extractor = requireNonNull(extractor, "extractor");
+        return this;
+    }
+
+    /** Only {@link Memory#consolidate} calls it. */
+    public MemoryBuilder consolidator(Consolidator consolidator) {
+        this.consolidator = requireNonNull(consolidator, "consolidator");
         return this;
     }
 

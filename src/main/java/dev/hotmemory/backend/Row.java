@@ -15,6 +15,11 @@ public record Row(MemoryRecord record, float @Nullable [] vector, float @Nullabl
         return new Row(record, null, null);
     }
 
+    /** Whether an embedder would have anything to add. */
+    public boolean lacksVector() {
+        return vector == null || (cueVector == null && !record.cues().isEmpty());
+    }
+
     public RecordKey key() {
         return RecordKey.of(record.id());
     }

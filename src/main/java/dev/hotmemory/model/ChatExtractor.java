@@ -25,11 +25,13 @@ public final class ChatExtractor implements Extractor {
     private static final long MOST_MATERIAL_TOKENS = 8000;
 
     private final LanguageModel model;
+    private final int contextTokens;
     private final long inputTokens;
 
     private ChatExtractor(LanguageModel model, int contextTokens) {
         RefusedException.require(contextTokens >= DEFAULT_CONTEXT_TOKENS, "Extraction needs a context of 4,096 tokens");
         this.model = requireNonNull(model, "model");
+        this.contextTokens = contextTokens;
         int answerTokens = contextTokens / 4;
         this.inputTokens = contextTokens - answerTokens - Tokens.estimate(FactPrompt.INSTRUCTIONS);
     }
@@ -41,6 +43,11 @@ public final class ChatExtractor implements Extractor {
     /** How many tokens the prompt and the answer may take together. More means fewer requests. At least 4,096. */
     public ChatExtractor withContextTokens(int tokens) {
         return new ChatExtractor(model, tokens);
+    }
+
+    /** A consolidator on the same model and context. */
+    public ChatConsolidator consolidator() {
+        return new ChatConsolidator(model, contextTokens);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.hotmemory.model.Extraction.Passage;
 import dev.hotmemory.model.internal.Replies;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Kind;
+import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.RecordId;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -31,6 +32,7 @@ final class FactPrompt {
             - Skip small talk, bare questions and whatever only repeats KNOWN. If NEW corrects itself, give the outcome.
             Answer with JSON only, {"facts":[]} if there are none:
             {"facts":[{"content":"...","subject":"who or what it is about","kind":"fact",\
+            "entities":["the people, places and things that it names"],\
             "cues":["1 to 3 questions that it answers"],"sources":[1],"since":null,"replaces":null}]}
             kind: "profile" for a lasting trait or preference, "procedure" for how to do something, else "fact".
             sources: the numbers of the NEW passages that state it.
@@ -40,11 +42,12 @@ final class FactPrompt {
     static final String SCHEMA = """
             {"type":"object","additionalProperties":false,"required":["facts"],"properties":{
               "facts":{"type":"array","items":{"type":"object","additionalProperties":false,
-                "required":["content","subject","kind","cues","sources","since","replaces"],
+                "required":["content","subject","kind","entities","cues","sources","since","replaces"],
                 "properties":{
                   "content":{"type":"string"},
                   "subject":{"type":"string"},
                   "kind":{"type":"string","enum":["fact","profile","procedure"]},
+                  "entities":{"type":"array","items":{"type":"string"}},
                   "cues":{"type":"array","items":{"type":"string"}},
                   "sources":{"type":"array","items":{"type":"integer"}},
                   "since":{"type":["string","null"]},
@@ -53,6 +56,7 @@ final class FactPrompt {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("EEEE uuuu-MM-dd'T'HH:mmxxx", Locale.ENGLISH);
     private static final int MAX_CUES = 5;
+    private static final int MAX_ENTITIES = 10;
 
     private FactPrompt() {}
 
@@ -100,21 +104,30 @@ final class FactPrompt {
                 .toList();
     }
 
-    private static Fact fact(JsonNode item, List<Passage> passages, ZoneId zone) {
+    /** An item's content and subject. */
+    static Fact statement(JsonNode item) {
         JsonNode content = item.isString() ? item : item.path("content");
         if (!content.isString()) {
             throw Replies.unreadable("a fact has no content");
         }
-        List<Passage> cited = item.path("sources")
+        return Fact.of(content.stringValue()).withSubject(text(item.path("subject")));
+    }
+
+    /** Those of the numbered things that an item cites, or all if it cites none. */
+    static <T> List<T> basis(JsonNode item, List<T> shown) {
+        List<T> cited = item.path("sources")
                 .valueStream()
                 .map(number -> number.asInt(0))
-                .filter(number -> number >= 1 && number <= passages.size())
+                .filter(number -> number >= 1 && number <= shown.size())
                 .distinct()
-                .map(number -> passages.get(number - 1))
+                .map(number -> shown.get(number - 1))
                 .toList();
-        List<Passage> basis = cited.isEmpty() ? passages : cited;
-        Fact fact = Fact.of(content.stringValue())
-                .withSubject(text(item.path("subject")))
+        return cited.isEmpty() ? shown : cited;
+    }
+
+    private static Fact fact(JsonNode item, List<Passage> passages, ZoneId zone) {
+        List<Passage> basis = basis(item, passages);
+        Fact fact = statement(item)
                 .withSources(basis.stream()
                         .map(Passage::episode)
                         .filter(Objects::nonNull)
@@ -122,6 +135,10 @@ final class FactPrompt {
                         .toList());
         List<String> cues = texts(item.path("cues"), MAX_CUES);
         fact = cues.isEmpty() ? fact : fact.withCues(cues);
+        List<String> entities = texts(item.path("entities"), MAX_ENTITIES).stream()
+                .filter(name -> Text.utf8Length(name) <= Limits.KEY_BYTES)
+                .toList();
+        fact = entities.isEmpty() ? fact : fact.withEntities(entities);
         fact = switch (text(item.path("kind"))) {
             case "profile" -> fact.withKind(Kind.PROFILE);
             case "procedure" -> fact.withKind(Kind.PROCEDURE);

@@ -3,6 +3,8 @@ package dev.hotmemory.recall;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Signal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,14 +36,29 @@ public final class Recall {
      */
     public record Explanation(RecordId id, double score, Map<Signal, Double> signals) {}
 
+    /**
+     * The facts that an observation sums up.
+     *
+     * @param complete false if some did not fit the budget
+     */
+    public record Evidence(MemoryRecord observation, List<MemoryRecord> facts, boolean complete) {}
+
     private final Block block;
+    private final List<Evidence> evidence;
     private final List<Chunk> chunks;
     private final List<Explanation> explanations;
     private final Set<Model> missing;
     private final Timings timings;
 
-    Recall(Block block, List<Chunk> chunks, List<Explanation> explanations, Set<Model> missing, Timings timings) {
+    Recall(
+            Block block,
+            List<Evidence> evidence,
+            List<Chunk> chunks,
+            List<Explanation> explanations,
+            Set<Model> missing,
+            Timings timings) {
         this.block = block;
+        this.evidence = evidence;
         this.chunks = chunks;
         this.explanations = explanations;
         this.missing = Set.copyOf(missing);
@@ -66,6 +83,22 @@ public final class Recall {
     /** Empty unless the query has a chunk budget. */
     public List<Chunk> chunks() {
         return chunks;
+    }
+
+    /** One for each observation of the block, in its order. Empty unless the query has an evidence budget. */
+    public List<Evidence> evidence() {
+        return evidence;
+    }
+
+    /** The entities of the block's records, in lower case and in its order, each with the records that are about it. */
+    public Map<String, List<RecordId>> entities() {
+        Map<String, List<RecordId>> entities = new LinkedHashMap<>();
+        for (MemoryRecord record : records()) {
+            record.entities()
+                    .forEach(name -> entities.computeIfAbsent(name, none -> new ArrayList<>())
+                            .add(record.id()));
+        }
+        return entities;
     }
 
     /** One for each record of the block that was ranked, in its order. Empty unless the query asks for them. */

@@ -59,9 +59,19 @@ public final class RecallQuery {
         @Nullable
         Renderer renderer;
 
+        @Nullable
+        Budget evidence;
+
+        boolean graph;
+        boolean prefersObservations;
         boolean sources;
         boolean explained;
         Duration deadline = Duration.ofSeconds(5);
+
+        /** How many results of each pool are needed in the end. More than the limit, if some may give way to an observation. */
+        int wanted() {
+            return prefersObservations ? (int) Math.min(Integer.MAX_VALUE, 2L * limit) : limit;
+        }
 
         /** The block's budgets. The default one applies only when none is set. */
         List<Budget> budgets() {
@@ -169,6 +179,25 @@ public final class RecallQuery {
 
     public RecallQuery withChunkBudget(int tokens, TokenCounter counter) {
         return with(copy -> copy.chunks = new Budget(tokens, requireNonNull(counter)));
+    }
+
+    /** Also reaches facts that share an entity with the best hits, in at most one more read. */
+    public RecallQuery withGraph() {
+        return with(copy -> copy.graph = true);
+    }
+
+    /** Has an observation that ranks within twice the limit take the place of its source facts. */
+    public RecallQuery withObservationsPreferred() {
+        return with(copy -> copy.prefersObservations = true);
+    }
+
+    /** Also returns the observations' source facts, as {@link Recall#evidence()}, within code points of their own. */
+    public RecallQuery withEvidenceBudget(int characters) {
+        return with(copy -> copy.evidence = Budget.characters(characters));
+    }
+
+    public RecallQuery withEvidenceBudget(int tokens, TokenCounter counter) {
+        return with(copy -> copy.evidence = new Budget(tokens, requireNonNull(counter)));
     }
 
     /** Shows each record's sources on its line. */

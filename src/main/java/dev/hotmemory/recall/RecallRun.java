@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hotmemory.backend.Ranked;
+import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.model.Reranker;
@@ -33,7 +34,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** One recall, stage by stage: embed, search, rerank, score, fetch, read citations, render. */
+/** One recall, stage by stage: embed, search, follow entities, rerank, score, fetch, read citations, render. */
 final class RecallRun {
     /** How many results of each pool the stages get to reorder. */
     private static final int STAGE_DEPTH = 100;
@@ -53,7 +54,7 @@ final class RecallRun {
 
     RecallRun(Engine engine, ZoneId zone, RecallQuery.Settings query, Stopwatch watch) {
         boolean negative = query.limit < 0
-                || Stream.of(query.characters, query.tokens, query.chunks)
+                || Stream.of(query.characters, query.tokens, query.chunks, query.evidence)
                         .anyMatch(budget -> budget != null && budget.size() < 0);
         RefusedException.require(
                 !negative && !query.deadline.isNegative(), "A limit, a budget or a deadline cannot be negative");
@@ -74,7 +75,12 @@ final class RecallRun {
                 : embed(ranking)
                         .singleOptional()
                         .flatMap(vector -> search(vector.isPresent() ? ranking : Ranking.TEXT, vector.orElse(null)));
-        return found.flatMap(this::rerank).map(this::score).flatMap(this::fetch).flatMap(this::assemble);
+        return found.flatMap(this::followEntities)
+                .flatMap(this::rerank)
+                .map(this::score)
+                .flatMap(this::fetch)
+                .map(this::preferObservations)
+                .flatMap(this::assemble);
     }
 
     private static Filter searchedKinds(RecallQuery.Settings query) {
@@ -96,16 +102,52 @@ final class RecallRun {
     private Mono<List<Ranked>> search(Ranking ranking, float @Nullable [] vector) {
         watch.begin("search");
         scoredBy = ranking;
-        int depth = stages.reorder() ? Math.max(query.limit, STAGE_DEPTH) : query.limit;
-        Function<Selection, Mono<List<Ranked>>> search = rows -> searcher.rank(
-                        Ranker.search(rows, ranking, text, vector, depth, true, List.of()),
-                        query.explained,
-                        () -> watch.note("backend"))
-                .map(answer -> stages.aboveArmFloors(answer.ranked(), ranking));
+
+        Function<Selection, Mono<List<Ranked>>> search = rows ->
+                withoutPages(rows, ranking, vector, depth()).map(results -> stages.aboveArmFloors(results, ranking));
         Mono<List<Ranked>> all = search.apply(selection);
         return withinWindow()
                 .map(rows -> all.zipWith(search.apply(rows), Stages::merge))
                 .orElse(all);
+    }
+
+    private int depth() {
+        return stages.reorder() ? Math.max(query.wanted(), STAGE_DEPTH) : query.wanted();
+    }
+
+    /** No filter can leave pages out, so where they have taken the places of facts, this searches deeper. */
+    private Mono<List<Ranked>> withoutPages(Selection rows, Ranking ranking, float @Nullable [] vector, int asked) {
+        Search search = Ranker.search(rows, ranking, text, vector, asked, true, List.of());
+        return searcher.rank(search, query.explained, () -> watch.note("backend"))
+                .flatMap(answer -> {
+                    List<Ranked> all = answer.ranked();
+                    List<Ranked> others = all.stream()
+                            .filter(result -> !result.candidate().id().isPage())
+                            .toList();
+                    int pages = all.size() - others.size();
+                    if (pages == 0) {
+                        return Mono.just(asked == depth() ? all : Stages.best(all, depth()));
+                    }
+                    boolean full = all.stream()
+                                    .filter(result -> !Stages.isEpisode(result))
+                                    .count()
+                            >= asked;
+                    return full && asked - pages < depth()
+                            ? withoutPages(rows, ranking, vector, depth() + 4 * pages)
+                            : Mono.just(Stages.best(others, depth()));
+                });
+    }
+
+    private Mono<List<Ranked>> followEntities(List<Ranked> found) {
+        if (!query.graph) {
+            return Mono.just(found);
+        }
+        return fetch(found).flatMap(results -> {
+            watch.begin("graph");
+            return new Graph(selection, query, results, records)
+                    .expand(engine, stages)
+                    .map(expanded -> stages.reorder() ? expanded : Stages.best(expanded, query.wanted()));
+        });
     }
 
     /** The rows that began in the time window, and within any range that the caller's own filter sets. */
@@ -125,7 +167,7 @@ final class RecallRun {
         if (reranker == null || found.isEmpty()) {
             return Mono.just(found);
         }
-        return fetch(Stages.best(found, Math.max(query.limit, STAGE_DEPTH))).flatMap(results -> {
+        return fetch(Stages.best(found, depth())).flatMap(results -> {
             watch.begin("rerank");
             List<String> texts = recordsOf(results).stream().map(lines::render).toList();
             Mono<List<Ranked>> reranked = engine.meters()
@@ -166,27 +208,42 @@ final class RecallRun {
         });
     }
 
+    private List<Ranked> preferObservations(List<Ranked> results) {
+        return query.prefersObservations
+                ? Stages.best(SourceFacts.preferObservations(results, records), query.limit)
+                : results;
+    }
+
     private Mono<Recall> assemble(List<Ranked> results) {
         watch.begin("render");
         List<MemoryRecord> ranked = recordsOf(results);
         var block = new Block(requireNonNullElse(query.renderer, lines), query.budgets());
         ranked.forEach(block::offer);
         Budget chunks = query.chunks;
-        if (chunks == null && query.episodes != Episodes.CITED) {
-            return Mono.just(finish(block, List.of(), results));
+        boolean cites = chunks != null || query.episodes == Episodes.CITED;
+        if (!cites && query.evidence == null) {
+            return Mono.just(finish(block, SourceFacts.NONE, List.of(), results));
         }
         watch.begin("citations");
-        return Citations.read(engine, selection, chunks == null ? block.records() : ranked)
-                .map(citations -> {
-                    watch.begin("render");
-                    if (query.episodes == Episodes.CITED) {
-                        citations.of(block.records()).forEach(block::offer);
-                    }
-                    return finish(block, chunks == null ? List.of() : citations.chunks(ranked, chunks), results);
-                });
+        List<MemoryRecord> citing = chunks == null ? block.records() : ranked;
+        return SourceFacts.read(engine, citing, records.values())
+                .flatMap(sources -> Citations.read(engine, selection, cites ? sources.behind(citing) : List.of())
+                        .map(citations -> {
+                            watch.begin("render");
+                            if (query.episodes == Episodes.CITED) {
+                                citations.of(sources.behind(block.records())).forEach(block::offer);
+                            }
+                            return finish(
+                                    block,
+                                    sources,
+                                    chunks == null ? List.of() : citations.chunks(sources.behind(ranked), chunks),
+                                    results);
+                        }));
     }
 
-    private Recall finish(Block block, List<Recall.Chunk> chunks, List<Ranked> results) {
+    private Recall finish(Block block, SourceFacts sources, List<Recall.Chunk> chunks, List<Ranked> results) {
+        List<Recall.Evidence> evidence =
+                query.evidence == null ? List.of() : sources.evidence(block.records(), query.evidence);
         List<Recall.Explanation> explanations = List.of();
         if (query.explained) {
             Set<RecordId> omitted = Set.copyOf(block.omitted());
@@ -196,7 +253,7 @@ final class RecallRun {
                             result.candidate().id(), result.score(), Collections.unmodifiableMap(result.signals())))
                     .toList();
         }
-        return new Recall(block, chunks, explanations, missing, watch.finish());
+        return new Recall(block, evidence, chunks, explanations, missing, watch.finish());
     }
 
     /** Empty if the model fails or the deadline passes. */

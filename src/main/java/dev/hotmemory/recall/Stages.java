@@ -106,7 +106,7 @@ final class Stages {
                         .filter(result -> meets(Floor.FINAL, result.score()))
                         .sorted(ORDER)
                         .toList(),
-                query.limit);
+                query.wanted());
     }
 
     private Ranked boosted(Ranked result, @Nullable Ranking ranking) {
@@ -147,7 +147,7 @@ final class Stages {
         return 1 - Math.abs(position - NEUTRAL);
     }
 
-    private Ranked plus(Ranked result, Signal signal, double points) {
+    Ranked plus(Ranked result, Signal signal, double points) {
         if (!query.explained) {
             return new Ranked(result.candidate(), result.score() + points);
         }
@@ -161,7 +161,7 @@ final class Stages {
         return Double.isNaN(score) || score >= query.floors.getOrDefault(floor, Double.NEGATIVE_INFINITY);
     }
 
-    private static boolean isEpisode(Ranked result) {
+    static boolean isEpisode(Ranked result) {
         return result.candidate().kind() == Kind.EPISODE;
     }
 }

@@ -22,6 +22,7 @@ public final class Fact {
         CUES,
         PAYLOAD,
         TAGS,
+        ENTITIES,
         SOURCES,
         ACTOR,
         OBSERVED_AT,
@@ -78,6 +79,15 @@ public final class Fact {
 
     public Fact withTags(List<String> tags) {
         return with(Field.TAGS, List.copyOf(tags));
+    }
+
+    /** The people, places and things that it is about. They are stored as tags: see {@link Tags#entity}. */
+    public Fact withEntities(String... entities) {
+        return withEntities(List.of(entities));
+    }
+
+    public Fact withEntities(List<String> entities) {
+        return with(Field.ENTITIES, List.copyOf(entities));
     }
 
     public Fact withSources(String... sources) {
@@ -152,6 +162,10 @@ public final class Fact {
 
     public List<String> tags() {
         return get(Field.TAGS, List.of());
+    }
+
+    public List<String> entities() {
+        return get(Field.ENTITIES, List.of());
     }
 
     public List<String> sources() {

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +72,33 @@ public record MemoryRecord(
 
     public boolean isEpisode() {
         return kind == Kind.EPISODE;
+    }
+
+    /** Whether it is a summary of the facts that it cites. */
+    public boolean isObservation() {
+        return id.storedKey().startsWith(Tags.OBSERVATION + ":") && tags.contains(Tags.OBSERVATION);
+    }
+
+    /** Whether it is knowledge that a caller or the extractor stated: no episode, observation or page. */
+    public boolean isStated() {
+        return !isEpisode() && !isObservation() && !id.isPage();
+    }
+
+    /** The entities that it is about, in lower case. */
+    public List<String> entities() {
+        return Tags.entitiesIn(tags);
+    }
+
+    /** Those of its sources that are ids of its own scope. */
+    public Stream<RecordId> cited() {
+        return sources.stream()
+                .flatMap(source -> RecordId.parse(source).stream())
+                .filter(source -> source.scope().equals(scope()));
+    }
+
+    /** From when a recall of the past sees it. Empty means always, as for an undated first revision. */
+    public Optional<Instant> beginning() {
+        return Optional.ofNullable(validFrom != null || revision() == 1 ? validFrom : createdAt);
     }
 
     public boolean isCurrent() {

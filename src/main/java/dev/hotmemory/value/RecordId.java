@@ -51,6 +51,11 @@ public record RecordId(Scope scope, String storedKey, long revision) implements 
         return Names.key(storedKey);
     }
 
+    /** Whether this is the key of a page. */
+    public boolean isPage() {
+        return storedKey.startsWith(Tags.PAGE + ":");
+    }
+
     public RecordId withRevision(long other) {
         return new RecordId(scope, storedKey, other);
     }

@@ -20,6 +20,8 @@ public enum Signal {
     OPENING,
     /** It is a long turn, which matches many queries by chance. Never positive. */
     LENGTH,
+    /** It shares an entity with a better hit. */
+    ENTITIES,
     /** The reranker's score, which takes the place of the signals above. */
     RERANKER,
     /** It is new, or old. */

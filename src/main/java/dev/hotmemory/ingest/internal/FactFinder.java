@@ -63,7 +63,7 @@ public final class FactFinder {
             return searcher.search(selection, query, Ranking.HYBRID, KNOWN_RECORDS)
                     .map(hits -> hits.stream()
                             .map(Hit::record)
-                            .filter(record -> record.scope().equals(scope))
+                            .filter(record -> record.scope().equals(scope) && record.isStated())
                             .toList());
         });
     }

@@ -1,6 +1,5 @@
 package dev.hotmemory.store.internal;
 
-import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
@@ -62,7 +61,7 @@ public final class Deleter {
     /** Deletes every lapsed key, then has the backend remove what is left of deleted rows. */
     public Mono<List<RecordId>> sweep() {
         return forgottenBefore(List.of(), engine.now().plus(1, ChronoUnit.MICROS))
-                .delayUntil(ids -> engine.call(Backend::compact));
+                .delayUntil(ids -> engine.compact());
     }
 
     private static List<Write<List<RecordId>>> writes(Collection<RecordKey> keys, Predicate<MemoryRecord> condition) {

@@ -14,12 +14,14 @@ import dev.hotmemory.backend.State;
 import dev.hotmemory.error.ClosedException;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.model.Embedder;
+import dev.hotmemory.store.internal.pipeline.Cascade;
 import dev.hotmemory.store.internal.pipeline.Fence;
 import dev.hotmemory.store.internal.pipeline.Pipeline;
 import dev.hotmemory.store.internal.pipeline.Write;
 import dev.hotmemory.store.internal.support.CallerThreads;
 import dev.hotmemory.store.internal.support.Connection;
 import dev.hotmemory.store.internal.support.Embeddings;
+import dev.hotmemory.store.internal.support.Failures;
 import dev.hotmemory.store.internal.support.Meters;
 import dev.hotmemory.store.internal.support.Retries;
 import dev.hotmemory.value.Limits;
@@ -57,7 +59,12 @@ public final class Engine {
     private final AtomicReference<Mono<Void>> closing = new AtomicReference<>();
 
     public Engine(
-            Backend backend, @Nullable Embedder embedder, Batching batching, Clock clock, MeterRegistry registry) {
+            Backend backend,
+            @Nullable Embedder embedder,
+            Cascade cascade,
+            Batching batching,
+            Clock clock,
+            MeterRegistry registry) {
         this.backend = backend;
         this.batching = batching;
         this.clock = clock;
@@ -67,7 +74,7 @@ public final class Engine {
         Embeddings model = embedder == null ? null : new Embeddings(embedder, modelTimeout, scheduler, retries, meters);
         this.embeddings = model;
         this.connection = new Connection(backend, () -> new Opening(model == null ? null : model.space(), registry));
-        this.pipeline = new Pipeline(batching, connection, model, clock, scheduler, retries, meters);
+        this.pipeline = new Pipeline(batching, connection, model, cascade, clock, scheduler, retries, meters);
     }
 
     public Instant now() {
@@ -146,6 +153,22 @@ public final class Engine {
 
     public Flux<Count> count(List<Scope> scopes) {
         return items(opened -> opened.count(scopes, now()));
+    }
+
+    /** Has the backend remove what is left of deleted rows and of writes that failed. */
+    public Mono<Void> compact() {
+        return call(Backend::compact);
+    }
+
+    /** Calls a caller's model: on the callers' threads, metered as {@code name}, and with a typed error that says {@code who} failed. */
+    public <T> Mono<T> model(String name, String who, Duration timeout, Supplier<Mono<T>> call) {
+        return meters.model(
+                        name,
+                        () -> Mono.defer(call)
+                                .subscribeOn(CallerThreads.SCHEDULER)
+                                .timeout(timeout, scheduler)
+                                .onErrorMap(error -> Failures.typed(error, who)))
+                .publishOn(CallerThreads.SCHEDULER);
     }
 
     /** Runs the task {@code first} after the store has opened and then every {@code period}, unless it is read-only. */

@@ -28,6 +28,12 @@ record Chain(List<Row> read, List<Row> rows, boolean deleted) {
         return rows.isEmpty() ? null : rows.get(rows.size() - 1);
     }
 
+    @Nullable
+    MemoryRecord headRecord() {
+        Row head = head();
+        return head == null ? null : head.record();
+    }
+
     /** Puts the row in place of its revision, or after the others if it is a new one. */
     Chain with(Row row) {
         if (rows.isEmpty()) {

@@ -35,6 +35,7 @@ final class Flush {
     record Context(
             Connection connection,
             @Nullable Embeddings embeddings,
+            Cascade cascade,
             Clock clock,
             Scheduler scheduler,
             Retries retries,
@@ -74,6 +75,7 @@ final class Flush {
     private Lookup lookup() {
         Lookup lookup = Lookup.forCommit();
         lookup.states().add(Fence.EPOCH);
+        context.cascade().alsoRead(lookup);
         unanswered.forEach(write -> write.declare(lookup));
         return lookup;
     }
@@ -98,7 +100,7 @@ final class Flush {
         }
 
         Mono<Void> plan() {
-            var workspace = new Workspace(lookup, snapshot, stale, vectors, now);
+            var workspace = new Workspace(lookup, snapshot, stale, vectors, context.cascade(), now);
             long epoch = Fence.epoch(workspace.state(Fence.EPOCH));
             List<Pending<?>> planned = new ArrayList<>(unanswered.size());
             List<Pending<?>> losers = new ArrayList<>();

@@ -68,7 +68,7 @@ final class KnownVectors {
     }
 
     boolean isIncomplete(Row row) {
-        return embeds && (row.vector() == null || lacksCueVector(row));
+        return embeds && row.lacksVector();
     }
 
     Row complete(Row row) {

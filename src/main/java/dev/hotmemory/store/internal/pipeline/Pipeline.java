@@ -34,12 +34,13 @@ public final class Pipeline {
             Batching batching,
             Connection connection,
             @Nullable Embeddings embeddings,
+            Cascade cascade,
             Clock clock,
             Scheduler scheduler,
             Retries retries,
             Meters meters) {
         var context = new Flush.Context(
-                connection, embeddings, clock, scheduler, retries, new Permits(batching.concurrency()));
+                connection, embeddings, cascade, clock, scheduler, retries, new Permits(batching.concurrency()));
         this.batcher = new Batcher(batching, scheduler, meters, flight -> new Flush(context, flight).run());
         this.meters = meters;
         this.window = (int) Math.min(2L * batching.maxRecords() * batching.concurrency(), batching.queueRecords());

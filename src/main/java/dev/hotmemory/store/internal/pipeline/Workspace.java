@@ -42,6 +42,7 @@ public final class Workspace {
     private final Snapshot snapshot;
     private final Set<Slot> stale;
     private final KnownVectors vectors;
+    private final Cascade cascade;
     private final Instant now;
 
     private final Lookup missed = Lookup.forCommit();
@@ -52,6 +53,9 @@ public final class Workspace {
     private final List<Scope> erasures = new ArrayList<>();
     private final List<String> unembedded = new ArrayList<>();
     private final List<Runnable> undo = new ArrayList<>();
+    /** The keys that the write being planned has changed, each as it was before. */
+    private Map<RecordKey, Chain> touched = new LinkedHashMap<>();
+
     private final AtomicLong erased = new AtomicLong();
     private final KeyIndex<Fingerprint> twins = new KeyIndex<>(Workspace::fingerprint, this::knownRows);
     private final KeyIndex<RecordKey> citations = new KeyIndex<>(Workspace::citedKeys, this::knownRows);
@@ -65,11 +69,12 @@ public final class Workspace {
         }
     }
 
-    Workspace(Lookup read, Snapshot snapshot, Set<Slot> stale, KnownVectors vectors, Instant now) {
+    Workspace(Lookup read, Snapshot snapshot, Set<Slot> stale, KnownVectors vectors, Cascade cascade, Instant now) {
         this.read = read;
         this.snapshot = snapshot;
         this.stale = stale;
         this.vectors = vectors;
+        this.cascade = cascade;
         this.now = now;
         Map<RecordKey, TreeMap<Long, Row>> byKey = new HashMap<>();
         for (Row row : snapshot.rows()) {
@@ -87,8 +92,7 @@ public final class Workspace {
 
     /** The current revision, lapsed or not. */
     public @Nullable MemoryRecord head(RecordKey key) {
-        Row head = chain(key).head();
-        return head == null ? null : head.record();
+        return chain(key).headRecord();
     }
 
     /** Every revision, rising. */
@@ -132,6 +136,7 @@ public final class Workspace {
         RecordKey key = row.key();
         Chain chain = chain(key);
         unembedded.addAll(vectors.missing(row));
+        touched.putIfAbsent(key, chain);
         set(chains, key, chain.with(row));
         twins.add(row);
         citations.add(row);
@@ -151,6 +156,7 @@ public final class Workspace {
         if (head == null) {
             return List.of();
         }
+        touched.putIfAbsent(key, chain(key));
         set(chains, key, chain(key).delete());
         return LongStream.rangeClosed(1, head.revision()).mapToObj(key::at).toList();
     }
@@ -180,9 +186,14 @@ public final class Workspace {
     /** Plans one write, and takes back its changes if it throws. */
     <T> T attempt(Write<T> write) {
         undo.clear();
+        touched = new LinkedHashMap<>(2);
         int texts = unembedded.size();
         try {
-            return write.plan(this);
+            T answer = write.plan(this);
+            Map<RecordKey, Chain> changed = touched;
+            touched = new LinkedHashMap<>(2);
+            changed.forEach((key, before) -> cascade.follow(this, before.headRecord(), head(key)));
+            return answer;
         } catch (RuntimeException e) {
             for (int i = undo.size() - 1; i >= 0; i--) {
                 undo.get(i).run();
@@ -272,9 +283,6 @@ public final class Workspace {
     }
 
     private static Stream<RecordKey> citedKeys(MemoryRecord record) {
-        return record.sources().stream()
-                .flatMap(source -> RecordId.parse(source).stream())
-                .filter(id -> id.scope().equals(record.scope()))
-                .map(RecordKey::of);
+        return record.cited().map(RecordKey::of);
     }
 }

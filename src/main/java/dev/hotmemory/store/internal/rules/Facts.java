@@ -4,6 +4,7 @@ import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Limits;
+import dev.hotmemory.value.Tags;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class Facts {
         fact = change(fact, fact.validFrom(), Limits::requireTime, Fact::withValidFrom);
         fact = change(fact, fact.validUntil(), Limits::requireTime, Fact::withValidUntil);
         fact = change(fact, fact.forgetAfter(), Limits::requireTime, Fact::withForgetAfter);
+        fact.entities().forEach(Tags::entity);
         requireSpan(fact.validFrom(), fact.validUntil());
         return fact;
     }
@@ -64,7 +66,12 @@ public final class Facts {
     private static long otherBytes(Fact fact) {
         long bytes =
                 Text.utf8Length(fact.subject()) + Text.utf8Length(fact.actor()) + Text.utf8Length(fact.forgetReason());
-        return bytes + bytes(fact.cues()) + bytes(fact.tags()) + bytes(fact.sources()) + bytes(fact.payload());
+        return bytes
+                + bytes(fact.cues())
+                + bytes(fact.tags())
+                + bytes(fact.entities())
+                + bytes(fact.sources())
+                + bytes(fact.payload());
     }
 
     private static long bytes(@Nullable Object json) {

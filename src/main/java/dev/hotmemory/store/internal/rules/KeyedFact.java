@@ -116,9 +116,10 @@ public record KeyedFact(RecordKey key, Fingerprint fingerprint, Fact fact) {
         return free;
     }
 
+    /** Never an observation: a fact that was merged into one would be deleted with it. */
     private static @Nullable MemoryRecord knowledgeAt(Workspace workspace, RecordKey key) {
         MemoryRecord head = workspace.head(key);
-        return head == null || head.isEpisode() || head.isLapsed(workspace.now()) ? null : head;
+        return head == null || !head.isStated() || head.isLapsed(workspace.now()) ? null : head;
     }
 
     private static String label(String subject) {

@@ -92,7 +92,7 @@ public final class PutRules {
 
     private static boolean addsAnything(MemoryRecord head, Fact fact) {
         return (!fact.sources().isEmpty() && !new HashSet<>(head.sources()).containsAll(fact.sources()))
-                || (fact.isSet(Fact.Field.TAGS) && !fact.tags().equals(head.tags()))
+                || !Revisions.tags(head.tags(), fact).equals(head.tags())
                 || (fact.isSet(Fact.Field.CUES) && !fact.cues().equals(head.cues()))
                 || (fact.isSet(Fact.Field.PAYLOAD) && !fact.payload().equals(head.payload()))
                 || (fact.isSet(Fact.Field.KIND) && fact.kind() != head.kind())

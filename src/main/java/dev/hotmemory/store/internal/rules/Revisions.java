@@ -4,10 +4,13 @@ import dev.hotmemory.store.internal.pipeline.Workspace;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
+import dev.hotmemory.value.Tags;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a key's revisions from facts and from each other. */
@@ -23,7 +26,7 @@ public final class Revisions {
                 fact.content(),
                 fact.cues(),
                 fact.payload(),
-                fact.tags(),
+                tags(List.of(), fact),
                 fact.sources(),
                 fact.actor(),
                 now,
@@ -53,7 +56,7 @@ public final class Revisions {
                 head.content(),
                 fact.isSet(Fact.Field.CUES) ? fact.cues() : head.cues(),
                 fact.isSet(Fact.Field.PAYLOAD) ? fact.payload() : head.payload(),
-                fact.isSet(Fact.Field.TAGS) ? fact.tags() : head.tags(),
+                tags(head.tags(), fact),
                 List.copyOf(sources),
                 fact.isSet(Fact.Field.ACTOR) ? fact.actor() : head.actor(),
                 now,
@@ -64,6 +67,28 @@ public final class Revisions {
                 null,
                 fact.isSet(Fact.Field.FORGET_AFTER) ? fact.forgetAfter() : head.forgetAfter(),
                 fact.isSet(Fact.Field.FORGET_REASON) ? fact.forgetReason() : head.forgetReason());
+    }
+
+    /** The tags after the fact has set its own or its entities. Setting the one leaves the other. */
+    static List<String> tags(List<String> before, Fact fact) {
+        boolean setsTags = fact.isSet(Fact.Field.TAGS);
+        boolean setsEntities = fact.isSet(Fact.Field.ENTITIES);
+        if (!setsEntities && (!setsTags || before.isEmpty())) {
+            return setsTags ? fact.tags() : before;
+        }
+        List<String> tags = new ArrayList<>(setsTags ? fact.tags() : before);
+        Set<String> own = new LinkedHashSet<>(before);
+        own.removeIf(tag -> !tag.startsWith(Tags.RESERVED));
+        if (setsEntities) {
+            List<String> entities = fact.entities().stream().map(Tags::entity).toList();
+            Set<String> kept = Set.copyOf(entities);
+            own.removeIf(tag -> Tags.isEntity(tag) && !kept.contains(tag));
+            own.addAll(entities);
+            tags.removeIf(Tags::isEntity);
+        }
+        tags.forEach(own::remove);
+        tags.addAll(own);
+        return tags;
     }
 
     /** The same revision, ended at {@code end} unless it had ended earlier. */
