@@ -3,6 +3,7 @@ package dev.hotmemory.jmh;
 import dev.hotmemory.Memory;
 import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.embedded.EmbeddedBackend;
+import dev.hotmemory.backend.hotdata.HotdataBackend;
 import dev.hotmemory.backend.postgres.PostgresBackend;
 import dev.hotmemory.model.local.LocalEmbedder;
 import dev.hotmemory.recall.Recall;
@@ -147,6 +148,7 @@ public final class RecallQuality {
     private static Backend backend(String choice, String name) {
         return switch (choice) {
             case "embedded" -> EmbeddedBackend.inMemory();
+            case "hotdata" -> HotdataBackend.named(name);
             default -> {
                 require(choice.startsWith("r2dbc:"), USAGE);
                 yield PostgresBackend.builder(choice).schema(name).build();
