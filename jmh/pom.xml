@@ -53,6 +53,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+
+    <!-- In-process peers. Lucene comes with the library. -->
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j</artifactId>
+      <version>1.24.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-vector-store</artifactId>
+      <version>2.0.2</version>
+    </dependency>
   </dependencies>
 
   <build>
