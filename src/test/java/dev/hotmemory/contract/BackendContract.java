@@ -45,6 +45,13 @@ public abstract class BackendContract {
     }
 
     @Nested
+    class Knowledge extends KnowledgeContract {
+        Knowledge() {
+            super(BackendContract.this::newStorage);
+        }
+    }
+
+    @Nested
     class Opening extends OpenContract {
         Opening() {
             super(BackendContract.this::newStorage);

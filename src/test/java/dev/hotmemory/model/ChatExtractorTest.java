@@ -71,13 +71,14 @@ class ChatExtractorTest {
 
         List<Fact> facts = extract(of(List.of(turn(1, "user: Hi", JUNE), barge), rail), input -> Reply.of("""
                 {"facts":[{"content":"We ship by barge","subject":"shipping","kind":"procedure",
-                "cues":["How do we ship?"],"sources":[2],"since":"2024-05-03","replaces":1}]}"""));
+                "entities":["Rhine"," ",7],"cues":["How do we ship?"],"sources":[2],"since":"2024-05-03","replaces":1}]}"""));
 
         assertThat(facts)
                 .containsExactly(Fact.of("We ship by barge")
                         .withSubject("shipping")
                         .withKind(Kind.PROCEDURE)
                         .withCues("How do we ship?")
+                        .withEntities("Rhine")
                         .withSources(barge.episode().toString())
                         .withValidFrom(Instant.parse("2024-05-03T00:00:00Z"))
                         .withReplaces(rail.id()));

@@ -10,10 +10,10 @@ public interface Cascade {
     void alsoRead(Lookup lookup);
 
     /**
-     * Runs as the last part of a write's plan, for each key that it put or deleted. Its own changes are not followed.
+     * Runs as the last part of a write's plan, for each put or delete that it made. Its own changes are not followed.
      *
-     * @param before the key's current revision before the write, if it had one
-     * @param after likewise, after the write
+     * @param before the key's current revision before that, if it had one
+     * @param after its current revision after the whole write, if it has one
      */
     void follow(Workspace workspace, @Nullable MemoryRecord before, @Nullable MemoryRecord after);
 }

@@ -53,12 +53,14 @@ public final class Workspace {
     private final List<Scope> erasures = new ArrayList<>();
     private final List<String> unembedded = new ArrayList<>();
     private final List<Runnable> undo = new ArrayList<>();
-    /** The keys that the write being planned has changed, each as it was before. */
-    private Map<RecordKey, Chain> touched = new LinkedHashMap<>();
+    private final List<Touch> touches = new ArrayList<>();
 
     private final AtomicLong erased = new AtomicLong();
     private final KeyIndex<Fingerprint> twins = new KeyIndex<>(Workspace::fingerprint, this::knownRows);
     private final KeyIndex<RecordKey> citations = new KeyIndex<>(Workspace::citedKeys, this::knownRows);
+
+    /** A change that the write being planned has made to a key. */
+    private record Touch(RecordKey key, @Nullable MemoryRecord headBefore) {}
 
     /** Thrown through a write that touches what another writer has changed since the snapshot. */
     static final class Stale extends RuntimeException {
@@ -136,7 +138,7 @@ public final class Workspace {
         RecordKey key = row.key();
         Chain chain = chain(key);
         unembedded.addAll(vectors.missing(row));
-        touched.putIfAbsent(key, chain);
+        touches.add(new Touch(key, chain.headRecord()));
         set(chains, key, chain.with(row));
         twins.add(row);
         citations.add(row);
@@ -156,7 +158,7 @@ public final class Workspace {
         if (head == null) {
             return List.of();
         }
-        touched.putIfAbsent(key, chain(key));
+        touches.add(new Touch(key, head));
         set(chains, key, chain(key).delete());
         return LongStream.rangeClosed(1, head.revision()).mapToObj(key::at).toList();
     }
@@ -186,13 +188,13 @@ public final class Workspace {
     /** Plans one write, and takes back its changes if it throws. */
     <T> T attempt(Write<T> write) {
         undo.clear();
-        touched = new LinkedHashMap<>(2);
+        touches.clear();
         int texts = unembedded.size();
         try {
             T answer = write.plan(this);
-            Map<RecordKey, Chain> changed = touched;
-            touched = new LinkedHashMap<>(2);
-            changed.forEach((key, before) -> cascade.follow(this, before.headRecord(), head(key)));
+            for (Touch touch : List.copyOf(touches)) {
+                cascade.follow(this, touch.headBefore(), head(touch.key()));
+            }
             return answer;
         } catch (RuntimeException e) {
             for (int i = undo.size() - 1; i >= 0; i--) {
