@@ -13,13 +13,11 @@ import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Turn;
 import dev.hotmemory.value.Written;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.Logger;
 import reactor.util.Loggers;
@@ -39,7 +37,7 @@ public final class ChatBridge {
     /** Nobody waits for a capture, so nothing else would limit them while the backend stalls. */
     private static final int MAX_PENDING_CHARS = 32 << 20;
 
-    private static final int TURN_OVERHEAD_CHARS = 1024;
+    private static final long TURN_OVERHEAD_CHARS = 1024;
 
     private final Memory memory;
     private final UnaryOperator<RecallQuery> query;
@@ -95,26 +93,60 @@ public final class ChatBridge {
                 .onErrorResume(error -> failed("remember", error));
     }
 
-    /** The time of a turn that is said now. */
-    public Instant now() {
-        return memory.now();
+    /**
+     * Opens the capture of one exchange. Call it before {@link #recall}: if the scope is then erased, the exchange,
+     * whose reply may quote what was erased, is not stored.
+     */
+    public Capture startCapture(Scope scope, String conversation, String exchange) {
+        var capture = new Capture(conversation, exchange);
+        memory.capture(scope, capture.turns.asFlux())
+                .doFinally(signal -> {
+                    capture.end();
+                    capture.release();
+                })
+                .subscribe(
+                        written -> {
+                            capture.release();
+                            written.cause().ifPresent(cause -> report("capture", cause));
+                        },
+                        error -> report("capture", error));
+        return capture;
     }
 
-    /** Starts to capture the turns, less any block that they quote, and returns at once. */
-    public void capture(Scope scope, List<Turn> turns) {
-        long chars = turns.stream()
-                .mapToLong(turn -> turn.text().length() + TURN_OVERHEAD_CHARS)
-                .sum();
-        Flux<Turn> own = Flux.fromIterable(turns)
-                .map(turn ->
-                        Turn.of(turn.conversation(), turn.id(), turn.speaker(), withoutBlocks(turn.text()), turn.at()));
-        Flux.defer(() -> pendingChars.addAndGet(chars) > MAX_PENDING_CHARS
-                        ? Flux.error(new OverloadedException("Too many turns are waiting to be captured"))
-                        : memory.capture(scope, own))
-                .doFinally(signal -> pendingChars.addAndGet(-chars))
-                .subscribe(
-                        written -> written.cause().ifPresent(cause -> report("capture", cause)),
-                        error -> report("capture", error));
+    /** The turns of one exchange. Its methods return at once and never fail. */
+    public final class Capture {
+        private final String conversation;
+        private final String exchange;
+        private final Sinks.Many<Turn> turns = Sinks.many().unicast().onBackpressureBuffer();
+        private final AtomicLong heldChars = new AtomicLong();
+
+        private Capture(String conversation, String exchange) {
+            this.conversation = conversation;
+            this.exchange = exchange;
+        }
+
+        /** Stores what a speaker said, less any block that it quotes. Adding the same again writes nothing. */
+        public synchronized void add(String speaker, String text) {
+            long chars = text.length() + TURN_OVERHEAD_CHARS;
+            heldChars.addAndGet(chars);
+            if (pendingChars.addAndGet(chars) > MAX_PENDING_CHARS) {
+                report("capture", new OverloadedException("Too many turns are waiting to be captured"));
+                end();
+            }
+            Turn turn = Turn.of(conversation, exchange + ":" + speaker, speaker, withoutBlocks(text), memory.now());
+            if (turns.tryEmitNext(turn).isFailure()) {
+                release();
+            }
+        }
+
+        /** What is added afterwards is ignored. */
+        public synchronized void end() {
+            turns.emitComplete(Sinks.EmitFailureHandler.FAIL_FAST);
+        }
+
+        private void release() {
+            pendingChars.addAndGet(-heldChars.getAndSet(0));
+        }
     }
 
     /** A model can echo the block, and a client can send it back. It must not be stored as something newly said. */

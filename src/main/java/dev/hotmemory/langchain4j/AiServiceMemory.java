@@ -6,21 +6,28 @@ import dev.hotmemory.Memory;
 import dev.hotmemory.chat.ChatBridge;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.value.Scope;
-import dev.hotmemory.value.Turn;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.observability.api.listener.AiServiceCancelledListener;
 import dev.langchain4j.observability.api.listener.AiServiceCompletedListener;
+import dev.langchain4j.observability.api.listener.AiServiceErrorListener;
 import dev.langchain4j.observability.api.listener.AiServiceListener;
 import dev.langchain4j.observability.api.listener.AiServiceRequestIssuedListener;
+import dev.langchain4j.observability.api.listener.AiServiceStartedListener;
 import dev.langchain4j.rag.content.Content;
 import dev.langchain4j.rag.content.retriever.ContentRetriever;
 import dev.langchain4j.rag.query.Query;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.Result;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -34,6 +41,8 @@ import reactor.core.publisher.Mono;
 public final class AiServiceMemory {
     private final ChatBridge bridge;
     private final Function<InvocationContext, @Nullable Object> scope;
+    /** Weak, because a stream that is abandoned sends no last event. */
+    private final Map<UUID, ChatBridge.Capture> captures = Collections.synchronizedMap(new WeakHashMap<>());
 
     private AiServiceMemory(ChatBridge bridge, Function<InvocationContext, @Nullable Object> scope) {
         this.bridge = requireNonNull(bridge, "bridge");
@@ -81,10 +90,17 @@ public final class AiServiceMemory {
      * once it is complete. Neither delays the call.
      */
     public List<AiServiceListener<?>> listeners() {
-        AiServiceRequestIssuedListener asked = event -> capture(event.invocationContext(), "");
-        AiServiceCompletedListener answered = event ->
-                capture(event.invocationContext(), textOf(event.result().orElse("")));
-        return List.of(asked, answered);
+        AiServiceStartedListener started = event -> capture(event.invocationContext());
+        AiServiceRequestIssuedListener asked = event -> capture(event.invocationContext())
+                .add("user", textOf(event.invocationContext().originalUserMessage()));
+        AiServiceCompletedListener answered = event -> {
+            capture(event.invocationContext())
+                    .add("assistant", textOf(event.result().orElse("")));
+            end(event.invocationContext());
+        };
+        AiServiceErrorListener failed = event -> end(event.invocationContext());
+        AiServiceCancelledListener cancelled = event -> end(event.invocationContext());
+        return List.of(started, asked, answered, failed, cancelled);
     }
 
     private Mono<List<Content>> recall(Query query) {
@@ -96,15 +112,15 @@ public final class AiServiceMemory {
                 .defaultIfEmpty(List.of());
     }
 
-    /** The question goes with every event, to keep it ahead of its reply. Only its first capture writes. */
-    private void capture(InvocationContext call, String reply) {
+    private ChatBridge.Capture capture(InvocationContext call) {
         Scope in = ChatBridge.requireScope(scope.apply(call));
-        // An id's toString() may be anything, but it only groups turns within the scope.
         String conversation = call.chatMemoryId() instanceof Scope ? "default" : String.valueOf(call.chatMemoryId());
-        String id = call.invocationId().toString();
-        Turn question = Turn.of(conversation, id + ":user", "user", textOf(call.originalUserMessage()), bridge.now());
-        Turn answer = Turn.of(conversation, id + ":assistant", "assistant", reply, bridge.now());
-        bridge.capture(in, reply.isEmpty() ? List.of(question) : List.of(question, answer));
+        return captures.computeIfAbsent(
+                call.invocationId(), id -> bridge.startCapture(in, conversation, id.toString()));
+    }
+
+    private void end(InvocationContext call) {
+        Optional.ofNullable(captures.remove(call.invocationId())).ifPresent(ChatBridge.Capture::end);
     }
 
     private static String textOf(@Nullable Object value) {

@@ -9,10 +9,8 @@ import dev.hotmemory.value.Scope;
 import java.util.List;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
-import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
-import org.springframework.ai.chat.client.advisor.api.MemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.tool.ToolCallback;
@@ -55,9 +53,9 @@ public final class HotmemoryAdvisor implements CallAdvisor, StreamAdvisor {
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
         var exchange = new Exchange(bridge, request, Context.empty());
         try {
-            boolean storedLater = hasHistoryInside(chain.getCallAdvisors());
-            ChatClientResponse response =
-                    chain.nextCall(requireNonNull(exchange.advised(storedLater).block()));
+            ChatClientResponse response = requireNonNull(exchange.recall().block())
+                    .addTo(chain.copy(this))
+                    .nextCall(exchange.request());
             exchange.heard(response);
             exchange.finish();
             return response;
@@ -72,8 +70,8 @@ public final class HotmemoryAdvisor implements CallAdvisor, StreamAdvisor {
             var exchange = new Exchange(bridge, request, context);
             // Not doFinally: the capture must be under way before the caller hears the end and perhaps closes the
             // memory.
-            return exchange.advised(hasHistoryInside(chain.getStreamAdvisors()))
-                    .flatMapMany(chain::nextStream)
+            return exchange.recall()
+                    .flatMapMany(block -> block.addTo(chain.copy(this)).nextStream(exchange.request()))
                     .doOnNext(exchange::heard)
                     .doOnComplete(exchange::finish)
                     .doOnError(error -> exchange.abandon())
@@ -81,16 +79,12 @@ public final class HotmemoryAdvisor implements CallAdvisor, StreamAdvisor {
         });
     }
 
-    private boolean hasHistoryInside(List<? extends Advisor> advisors) {
-        return advisors.stream().anyMatch(other -> other instanceof MemoryAdvisor && other.getOrder() >= getOrder());
-    }
-
     @Override
     public String getName() {
         return "hotmemory";
     }
 
-    /** After chat memory, which would store the block, and before the tool loop, which would recall in every round. */
+    /** Before the tool loop, so that it recalls once, and before advisors that rewrite the user's message. */
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE + 250;

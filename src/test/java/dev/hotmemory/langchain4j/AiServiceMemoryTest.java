@@ -182,6 +182,26 @@ class AiServiceMemoryTest {
     }
 
     @Test
+    void anExchangeThatAnEraseOvertakesIsNotStored() {
+        Assistant assistant = AiServiceMemory.of(memory)
+                .addTo(AiServices.builder(Assistant.class))
+                .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(20))
+                .chatModel(new ChatModel() {
+                    @Override
+                    public ChatResponse doChat(ChatRequest request) {
+                        memory.erase(ANA).block();
+                        return response;
+                    }
+                })
+                .build();
+
+        assistant.chat(ANA, "Which seats?");
+        assistant(AiServiceMemory.of(memory)).chat(ANA, "Hello");
+
+        assertThat(Captured.turns(memory, ANA, 2)).containsExactly("user: Hello", "assistant: An aisle.");
+    }
+
+    @Test
     void aCallWithNoScopeIsRefused() {
         Assistant assistant = assistant(AiServiceMemory.of(memory));
 

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
@@ -30,10 +31,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
+import org.springframework.ai.chat.client.advisor.SafeGuardAdvisor;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.memory.MessageWindowChatMemory;
 import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.ToolResponseMessage;
+import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.model.ToolContext;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
@@ -157,6 +161,49 @@ class HotmemoryAdvisorTest {
         assertThat(history.get("c1"))
                 .extracting(Message::getText)
                 .containsExactly("kiln?", "Ok.", "boiler?", "Ok.", "depot?", "Ok.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void otherAdvisorsKeepTheirOrderAndNeverSeeTheBlock(boolean stream) {
+        memory.remember(ANA, Fact.of("The kiln key is secret")).block();
+        model.says("Ok.");
+        Function<String, Advisor> guard = answer -> SafeGuardAdvisor.builder()
+                .sensitiveWords(List.of("secret"))
+                .failureResponse(answer)
+                .build();
+        Advisor[] guards = {guard.apply("First."), guard.apply("Second.")};
+
+        assertThat(answer(ask("kiln?").advisors(guards), stream)).isEqualTo("Ok.");
+        assertThat(answer(ask("secret?").advisors(guards), stream))
+                .isEqualTo(answer(ChatClient.create(model).prompt("secret?").advisors(guards), stream));
+    }
+
+    @Test
+    void anExchangeThatAnEraseOvertakesIsNotStored() {
+        memory.remember(ANA, Fact.of("Lives on Wharf Street")).block();
+        model.otherwise(prompt -> memory.erase(ANA).thenMany(Flux.just(ScriptedChatModel.text("On Wharf Street."))));
+
+        answer(ask("Which street?"), true);
+
+        await().until(() -> failures("capture") > 0);
+        assertThat(memory.store().list(ANA).collectList().block()).isEmpty();
+    }
+
+    @Test
+    void aLaterRoundOfTheApplicationsOwnToolLoopDoesNotRepeatTheQuestion() {
+        model.says("Done.");
+        Message result = ToolResponseMessage.builder()
+                .responses(List.of(new ToolResponseMessage.ToolResponse("1", "book", "ok")))
+                .build();
+
+        answer(
+                client().prompt()
+                        .messages(new UserMessage("Book it"), result)
+                        .advisors(a -> a.param(HotmemoryAdvisor.SCOPE, ANA)),
+                false);
+
+        assertThat(Captured.turns(memory, ANA, 1)).containsExactly("assistant: Done.");
     }
 
     @Test

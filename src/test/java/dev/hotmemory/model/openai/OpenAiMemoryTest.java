@@ -123,18 +123,25 @@ class OpenAiMemoryTest {
     }
 
     @Test
-    void aBadKeyFailsTheCaptureAndARefusedTextOnlyItsTurn() {
-        Flux<Written> two = memory.capture(
-                ANA, Flux.just(Turn.of("c", "1", "user", "poison", JUNE), Turn.of("c", "2", "user", "fine", JUNE)));
-
+    void aBadKeyFailsTheCapture() {
         vectors.otherwise(request -> error(401, "invalid_api_key", ""));
-        StepVerifier.create(two).verifyError(UnavailableException.class);
 
+        StepVerifier.create(captureTwo()).verifyError(UnavailableException.class);
+    }
+
+    @Test
+    void aRefusedTextFailsOnlyItsTurn() {
         vectors.otherwise(
                 request -> inputs(request).contains("user: poison") ? error(400, "bad", "") : embeddings(request, 2));
-        StepVerifier.create(two.map(Written::outcome))
+
+        StepVerifier.create(captureTwo().map(Written::outcome))
                 .expectNext(Written.Outcome.REFUSED, Written.Outcome.CREATED)
                 .verifyComplete();
+    }
+
+    private Flux<Written> captureTwo() {
+        return memory.capture(
+                ANA, Flux.just(Turn.of("c", "1", "user", "poison", JUNE), Turn.of("c", "2", "user", "fine", JUNE)));
     }
 
     private void capture(String id, String text, Instant at) {
