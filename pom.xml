@@ -184,6 +184,12 @@
     </dependency>
 
     <!-- Optional: token counts -->
+    <dependency>
+      <groupId>com.knuddels</groupId>
+      <artifactId>jtokkit</artifactId>
+      <version>1.1.0</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Optional: Spring Boot, Spring AI and LangChain4j -->
     <dependency>

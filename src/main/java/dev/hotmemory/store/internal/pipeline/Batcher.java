@@ -38,6 +38,8 @@ final class Batcher {
     private final Meters meters;
     private final Function<Flight, Mono<Void>> flush;
 
+    private final Disposable gauges;
+
     private final Lanes lanes = new Lanes();
     private final Set<MonoSink<Void>> waitingForRoom = new LinkedHashSet<>();
     private final Sinks.Empty<Void> drained = Sinks.empty();
@@ -54,7 +56,7 @@ final class Batcher {
         this.scheduler = scheduler;
         this.meters = meters;
         this.flush = flush;
-        meters.queue(this, batcher -> batcher.records, batcher -> (double) batcher.bytes);
+        this.gauges = meters.queue(this, batcher -> batcher.records, batcher -> (double) batcher.bytes);
     }
 
     /** The writes of one flush. */
@@ -138,7 +140,7 @@ final class Batcher {
         }
         Disposable deadline =
                 scheduler.schedule(this::failQueued, settings.patience().toMillis(), TimeUnit.MILLISECONDS);
-        return drained.asMono().doOnTerminate(deadline::dispose);
+        return drained.asMono().doOnTerminate(deadline::dispose).doOnTerminate(gauges::dispose);
     }
 
     private synchronized void failQueued() {

@@ -2,14 +2,17 @@ package dev.hotmemory.store.internal.support;
 
 import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.OutcomeUnknownException;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.Logger;
@@ -58,9 +61,12 @@ public final class Meters {
         registry.counter("hotmemory.retries", "reason", reason).increment();
     }
 
-    public <T> void queue(T queue, ToDoubleFunction<T> records, ToDoubleFunction<T> bytes) {
-        registry.gauge("hotmemory.queue.records", queue, records);
-        registry.gauge("hotmemory.queue.bytes", queue, bytes);
+    /** Dispose of the result on close, so that a later memory on the same registry can report its own queue. */
+    public <T> Disposable queue(T queue, ToDoubleFunction<T> records, ToDoubleFunction<T> bytes) {
+        List<Gauge> gauges = List.of(
+                Gauge.builder("hotmemory.queue.records", queue, records).register(registry),
+                Gauge.builder("hotmemory.queue.bytes", queue, bytes).register(registry));
+        return () -> gauges.forEach(registry::remove);
     }
 
     /** Counts and logs a failure that no caller gets as an error. */
