@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.error.MemoryException;
+import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.ingest.internal.FactFinder;
 import dev.hotmemory.ingest.internal.Turns;

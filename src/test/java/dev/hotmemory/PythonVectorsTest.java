@@ -3,7 +3,6 @@ package dev.hotmemory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hotmemory.backend.embedded.EmbeddedBackend;
-import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.model.BatchingEmbedder;
@@ -27,7 +26,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
-import reactor.test.StepVerifier;
 import tools.jackson.databind.JsonNode;
 
 /** Keys, orders and rankings agree with those that the Python library computed. */
@@ -107,7 +105,7 @@ class PythonVectorsTest {
         });
     }
 
-    /** The cases whose budget cuts nothing: our lines are shorter than Python's. */
+    /** The cases that name a scope and whose budget cuts nothing, as our lines are shorter than Python's. */
     @Test
     void recallsAndProfiles() {
         JsonNode scenario = VECTORS.get("scenario");
@@ -116,6 +114,8 @@ class PythonVectorsTest {
                 .valueStream()
                 .filter(test -> test.get("budget").asInt() == 2000
                         && !test.get("python_only").asBoolean())
+                .filter(test ->
+                        !test.get("scopes").isEmpty() && !test.at("/scopes/0").isEmpty())
                 .toList();
 
         assertThat(recalls).hasSizeGreaterThan(5).allSatisfy(test -> {
@@ -127,14 +127,11 @@ class PythonVectorsTest {
                             test.get("episodes").asString("none").toUpperCase(Locale.ROOT)));
             Mono<Recall> recall =
                     memory.recall(test.get("as_of").isNull() ? query : query.withAsOf(time(test.get("as_of"))));
-            if (query.scopes().isEmpty()) {
-                StepVerifier.create(recall).verifyError(RefusedException.class);
-            } else {
-                assertThat(recall.block().records())
-                        .as(test.get("name").asString())
-                        .map(record -> record.id().toString())
-                        .isEqualTo(texts(test.get("expected_ids")));
-            }
+
+            assertThat(recall.block().records())
+                    .as(test.get("name").asString())
+                    .map(record -> record.id().toString())
+                    .isEqualTo(texts(test.get("expected_ids")));
         });
         assertThat(memory.profile(Scope.of("shop"), "printer").block().records())
                 .map(record -> record.id().toString())

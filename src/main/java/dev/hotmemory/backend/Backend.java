@@ -2,6 +2,7 @@ package dev.hotmemory.backend;
 
 import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.OutcomeUnknownException;
+import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.error.UnavailableException;
 import dev.hotmemory.value.Scope;
 import java.time.Instant;

@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -35,7 +34,8 @@ public final class Http {
     public Http(int maxResponseBytes, UnaryOperator<HttpClient> customizer) {
         this.maxResponseBytes = maxResponseBytes;
         // Not boundedElastic: callers that block on us may have filled it.
-        this.client = Mono.fromFuture(() -> CompletableFuture.supplyAsync(() -> warmUp(customizer), Http::runAlone))
+        this.client = Mono.defer(() -> warmUp(customizer))
+                .subscribeOn(Schedulers.fromExecutor(Http::runAlone))
                 .cacheInvalidateIf(ready -> false);
     }
 
@@ -76,17 +76,17 @@ public final class Http {
                 .map(all -> new Response(head.status().code(), headers, all.toByteArray()));
     }
 
-    private static HttpClient warmUp(UnaryOperator<HttpClient> customizer) {
+    private static Mono<HttpClient> warmUp(UnaryOperator<HttpClient> customizer) {
         HttpClient client = customizer
                 .apply(HttpClient.create(Shared.POOL)
                         .secure()
                         .compress(true)
                         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 10_000))
                 .followRedirect(false);
-        client.warmup().block();
+
         // Jackson takes a lock when it first meets a type.
         Json.MAPPER.readTree(Json.write(Json.read("{\"a\":[1,\"b\"]}")));
-        return client;
+        return client.warmup().thenReturn(client);
     }
 
     private static void runAlone(Runnable task) {

@@ -35,7 +35,9 @@ public record KeyedFact(RecordKey key, Fingerprint fingerprint, Fact fact) {
                 replaces == null || replaces.scope().equals(scope),
                 "A fact can only replace a record of its own scope");
         String content = Text.normalize(fact.content());
-        var key = new RecordKey(scope, label(fact.subject()) + "-" + hash(content));
+        // Python stores a NUL as it is, so the key comes from the text as it was given.
+        String hashed = given.content().indexOf(0) < 0 ? content : Text.normalize(given.content());
+        var key = new RecordKey(scope, label(fact.subject()) + "-" + hash(hashed));
         return new KeyedFact(key, new Fingerprint(scope, fact.subject(), content), fact);
     }
 
