@@ -218,7 +218,7 @@ final class RecallRun {
         watch.begin("render");
         List<MemoryRecord> ranked = recordsOf(results);
         var block = new Block(requireNonNullElse(query.renderer, lines), query.budgets());
-        ranked.forEach(block::offer);
+        Packing.order(results, scoredBy).forEach(position -> block.offer(ranked.get(position), position));
         Budget chunks = query.chunks;
         boolean cites = chunks != null || query.episodes == Episodes.CITED;
         if (!cites && query.evidence == null) {
