@@ -3,6 +3,7 @@ package dev.hotmemory.backend;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.hotmemory.store.internal.rank.Ranker;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Ranking;
@@ -10,7 +11,10 @@ import dev.hotmemory.value.Scope;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,13 +44,30 @@ public final class Agreement {
     }
 
     public void check() {
+        check(Map.of(Ranking.VECTOR, 6, Ranking.FUSED, 6, Ranking.TEXT, 6));
+    }
+
+    /** Searches with these rankings, each to its depth. */
+    public void check(Map<Ranking, Integer> depths) {
         checkLookups();
         checkScans();
         checkCounts();
-        for (Ranking ranking : List.of(Ranking.VECTOR, Ranking.FUSED, Ranking.TEXT)) {
-            checkSearch(ranking, writes.scopes());
-            checkSearch(ranking, List.of(Scope.of("a")));
-        }
+        new TreeMap<>(depths).forEach((ranking, depth) -> {
+            checkSearch(ranking, depth, writes.scopes());
+            checkSearch(ranking, depth, List.of(Scope.of("a")));
+        });
+    }
+
+    /** Checks that the backend's own ranking is the one that the store gives its candidates. */
+    public void checkAnswer(Ranking ranking, boolean apart) {
+        var selection = new Selection(writes.scopes(), writes.filter(), writes.time(), writes.sometimes(writes.time()));
+        Search search = Ranker.search(selection, ranking, writes.text(), writes.vector(), 5, apart, List.of());
+        Function<Ranked, String> shown = ranked -> ranked.candidate().id() + " " + ranked.score();
+        assertThat(backend.answer(search).block().ranked())
+                .map(shown)
+                .isEqualTo(Ranker.rank(search, backend.search(search).block()).stream()
+                        .map(shown)
+                        .toList());
     }
 
     private void checkLookups() {
@@ -137,13 +158,23 @@ public final class Agreement {
         assertThat(backend.count(scopes, now).collectList().block()).containsExactlyInAnyOrderElementsOf(expected);
     }
 
-    private void checkSearch(Ranking ranking, List<Scope> scopes) {
+    private void checkSearch(Ranking ranking, int depth, List<Scope> scopes) {
         var selection = new Selection(scopes, writes.filter(), writes.time(), writes.sometimes(writes.time()));
         String text = writes.text();
         float[] vector = ranking == Ranking.TEXT ? null : writes.vector();
         int seeds = ranking == Ranking.TEXT ? 3 : 0;
         var search = new Search(
-                selection, ranking, text, Terms.ofQuery(text, ranking), vector, 6, true, 6, seeds, seeds, List.of());
+                selection,
+                ranking,
+                text,
+                Terms.ofQuery(text, ranking),
+                vector,
+                6,
+                true,
+                depth,
+                seeds,
+                seeds,
+                List.of());
         Found found = backend.search(search).block();
         checkPool(found.knowledge(), oracle.selected(selection, false), search);
         checkPool(found.episodes(), oracle.selected(selection, true), search);

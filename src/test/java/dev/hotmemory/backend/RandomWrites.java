@@ -71,7 +71,7 @@ final class RandomWrites {
                 turn ? Kind.EPISODE : pick(List.of(Kind.FACT, Kind.PROFILE, Kind.PROCEDURE)),
                 pick(List.of("", "ana", "bo")),
                 text(),
-                List.of(),
+                List.of("why"),
                 turn ? Json.copyOf(new Place("c" + number % 4, "t", number / 4).toPayload()) : Map.of(),
                 pick(List.of(List.of(), List.of("x"), List.of("y", "x", "y"))),
                 List.of("https://example.com", id.scope() + "/k" + random.nextInt(keysPerScope) + "@1"),

@@ -37,16 +37,16 @@ final class Conditions {
 
     /** Whether a text starts with one of the scopes' paths and a slash, as ids do. */
     static String below(String text, Collection<Scope> scopes) {
-        List<String> prefixes = scopes.stream().map(scope -> scope.path() + "/").toList();
-        if (prefixes.size() <= LONGEST_CHAIN) {
-            return Sql.anyOf(prefixes.stream().map(prefix -> "starts_with(" + text + ", " + Sql.text(prefix) + ")"));
+        if (scopes.size() <= LONGEST_CHAIN) {
+            return Sql.anyOf(
+                    scopes.stream().map(scope -> "starts_with(" + text + ", " + Sql.text(scope.path() + "/") + ")"));
         }
-        Map<Long, List<String>> byDepth = prefixes.stream()
-                .collect(Collectors.groupingBy(
-                        prefix -> prefix.chars().filter(c -> c == '/').count()));
-        return Sql.anyOf(byDepth.entrySet().stream()
-                .map(same ->
-                        Sql.in("(substr_index(" + text + ", '/', " + same.getKey() + ") || '/')", same.getValue())));
+        Map<Integer, List<Scope>> byDepth = scopes.stream()
+                .collect(Collectors.groupingBy(scope -> scope.labels().size()));
+        return Sql.anyOf(byDepth.entrySet().stream().map(same -> {
+            String head = "substr_index(" + text + ", '/', " + same.getKey() + ")";
+            return head + " <> " + text + " AND " + Sql.in(head, same.getValue());
+        }));
     }
 
     static String listed(Instant now) {

@@ -193,7 +193,7 @@ public final class HotdataBackend implements Backend {
             return this;
         }
 
-        /** An existing database, in place of a name. A key that may not list databases needs this. */
+        /** An existing database, in place of a name. */
         public Builder id(String id) {
             this.id = requireNonNull(id);
             return this;
@@ -248,12 +248,14 @@ public final class HotdataBackend implements Backend {
             return this;
         }
 
-        /**
-         * Changes the default of flushes of 1,000 records, 4 MiB or 25 ms, 4 at once. Its patience also bounds the wait
-         * for the lease, and for a locked table once a part of a flush has landed.
-         */
-        public Builder batching(UnaryOperator<Batching> change) {
-            this.batching = change.apply(batching);
+        /** How long a write waits for the lease, a locked table or an overloaded service. Default: 2 minutes. */
+        public Builder patience(Duration patience) {
+            this.batching = batching.withPatience(patience);
+            return this;
+        }
+
+        Builder interval(Duration interval) {
+            this.batching = batching.withInterval(interval);
             return this;
         }
 

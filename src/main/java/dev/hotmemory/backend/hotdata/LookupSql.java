@@ -104,7 +104,10 @@ final class LookupSql {
         }
         Set<RecordKey> keys = inspectedKeys(lookup);
         if (lookup.isForCommit() && !keys.isEmpty()) {
-            parts.add(part("cue", "id", "0", "''") + " FROM " + Table.CUE + " WHERE " + Sql.keyOf("id")
+            parts.add(part("cue", "id", "0", "''") + " FROM " + Table.CUE + " WHERE "
+                    + Conditions.below(
+                            "id",
+                            Scope.outermost(keys.stream().map(RecordKey::scope).toList())) + " AND " + Sql.keyOf("id")
                     + " IN (SELECT path FROM wanted)");
         }
         if (hasStates && !lookup.states().isEmpty()) {
@@ -189,9 +192,10 @@ final class LookupSql {
         }
         if (!lookup.twins().isEmpty()) {
             String stable = "regexp_replace(lower(content), " + Sql.text(UNSTABLE) + ", '', 'g')";
-            selects.add(where + "kind <> 'episode' AND "
+            String digest = "substr(md5(namespace || subject || " + stable + "), 1, " + DIGEST_LENGTH + ")";
+            selects.add("SELECT id FROM " + Table.MEMORY + " WHERE "
                     + Sql.in(
-                            "substr(md5(namespace || subject || " + stable + "), 1, " + DIGEST_LENGTH + ")",
+                            onlyIn(lookup.twins().stream().map(Fingerprint::scope), digest),
                             lookup.twins().stream().map(LookupSql::digest).toList()));
         }
         if (!lookup.cited().isEmpty()) {
@@ -203,10 +207,11 @@ final class LookupSql {
         }
         if (!lookup.turns().isEmpty()) {
             selects.add(
-                    "SELECT id FROM (SELECT id, namespace, %s AS conversation, %s AS place FROM records WHERE kind = 'episode' AND %s) WHERE %s"
+                    "SELECT id FROM (SELECT id, namespace, %s AS conversation, %s AS place FROM %s WHERE %s) WHERE %s"
                             .formatted(
-                                    Conditions.CONVERSATION,
-                                    Conditions.PLACE,
+                                    onlyIn(lookup.turns().stream().map(Lookup.Turns::scope), Conditions.CONVERSATION),
+                                    onlyIn(lookup.turns().stream().map(Lookup.Turns::scope), Conditions.PLACE),
+                                    Table.EPISODE,
                                     Conditions.CURRENT,
                                     Sql.anyOf(lookup.turns().stream().map(LookupSql::among))));
         }
@@ -220,6 +225,11 @@ final class LookupSql {
                                     tagged.limit()));
         }
         return selects;
+    }
+
+    /** The engine computes both sides of an AND for every row of every scope, but not the branch of a CASE. */
+    private static String onlyIn(Stream<Scope> scopes, String costly) {
+        return "CASE WHEN " + Sql.in("namespace", scopes.distinct().toList()) + " THEN " + costly + " END";
     }
 
     private static String among(Lookup.Turns turns) {

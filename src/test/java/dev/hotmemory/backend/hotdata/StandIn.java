@@ -6,23 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hotmemory.internal.http.Http;
 import dev.hotmemory.internal.http.Request;
 import dev.hotmemory.internal.http.Response;
-import java.io.File;
+import dev.hotmemory.testing.Micromamba;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ThreadLocalRandom;
-import org.junit.jupiter.api.Assumptions;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -37,13 +32,12 @@ public final class StandIn {
     private static Process process;
     private static String url;
     private static JsonNode defaults;
-    private static boolean hasWarned;
 
     private StandIn() {}
 
     public static synchronized String url() {
         if (url == null) {
-            requireMicromamba();
+            Micromamba.require("The Hotdata tests need micromamba on the path");
             try {
                 process = new ProcessBuilder("bash", FOLDER + "run-standin", "--exit-with-stdin")
                         .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -63,16 +57,11 @@ public final class StandIn {
                         "HOTDATA_API_URL", url(), "HOTDATA_API_KEY", "test-key", "HOTDATA_WORKSPACE", "test-workspace"))
                 .backoff(8, Duration.ofMillis(2), Duration.ofMillis(20))
                 .lease(Duration.ofSeconds(10), Duration.ofMillis(300), Duration.ofMillis(500))
-                .batching(batching -> batching.withInterval(Duration.ofMillis(1)));
+                .interval(Duration.ofMillis(1));
     }
 
     public static HotdataBackend backend(String name) {
         return builder().name(name).build();
-    }
-
-    /** A name that no other test uses. */
-    public static String newName() {
-        return "test-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
     }
 
     /** Drops all databases, faults, counters and options. */
@@ -166,21 +155,5 @@ public final class StandIn {
         Response response = HTTP.send(request).block();
         assertThat(response.isSuccess()).as("%s", response.json()).isTrue();
         return response.json();
-    }
-
-    private static void requireMicromamba() {
-        if (Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, "micromamba")))) {
-            return;
-        }
-        String reason = "The Hotdata tests need micromamba on the path";
-        if ("true".equals(System.getenv("CI"))) {
-            throw new AssertionError(reason);
-        }
-        if (!hasWarned) {
-            hasWarned = true;
-            System.err.println("SKIPPED: " + reason);
-        }
-        Assumptions.abort(reason);
     }
 }

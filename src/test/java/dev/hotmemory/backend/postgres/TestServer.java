@@ -2,18 +2,14 @@ package dev.hotmemory.backend.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotmemory.testing.Micromamba;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.ConnectionFactories;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import org.junit.jupiter.api.Assumptions;
 import reactor.core.publisher.Flux;
 
 /**
@@ -25,7 +21,6 @@ public final class TestServer {
 
     private static Process process;
     private static String startedUrl;
-    private static boolean hasWarned;
 
     private TestServer() {}
 
@@ -60,7 +55,10 @@ public final class TestServer {
     /** The server that this JVM started, which a test may {@link #crash}. */
     static synchronized String startedUrl() {
         if (startedUrl == null) {
-            requireMicromamba();
+            Micromamba.require(
+                    GIVEN_URL == null
+                            ? "The Postgres tests need HOTMEMORY_TEST_POSTGRES_URL, or micromamba on the path"
+                            : "The test that restarts Postgres needs micromamba on the path");
             try {
                 process = new ProcessBuilder("bash", "src/test/postgres/server")
                         .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -82,23 +80,5 @@ public final class TestServer {
 
     private static String nextLine() throws IOException {
         return requireNonNull(process.inputReader().readLine(), "Postgres did not start; its log is above");
-    }
-
-    private static void requireMicromamba() {
-        if (Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, "micromamba")))) {
-            return;
-        }
-        String reason = GIVEN_URL == null
-                ? "The Postgres tests need HOTMEMORY_TEST_POSTGRES_URL, or micromamba on the path"
-                : "The test that restarts Postgres needs micromamba on the path";
-        if ("true".equals(System.getenv("CI"))) {
-            throw new AssertionError(reason);
-        }
-        if (!hasWarned) {
-            hasWarned = true;
-            System.err.println("SKIPPED: " + reason);
-        }
-        Assumptions.abort(reason);
     }
 }
