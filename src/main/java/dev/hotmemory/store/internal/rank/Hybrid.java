@@ -39,6 +39,8 @@ final class Hybrid {
     private static final int NEARBY_PLACES = 2;
     private static final int LONG_TURN_LENGTH = 500;
     private static final double HALF_BREVITY_WORDS = 47;
+    private static final double GREETING_WORDS = 4;
+    private static final double NEWS_WORDS = 12;
     private static final long PAUSE_SECONDS = 3600;
 
     private final List<Candidate> candidates;
@@ -119,9 +121,14 @@ final class Hybrid {
             scores.add(self, Signal.NEARBY, NEARBY * (nearby - match[self]));
             scores.add(self, Signal.REPLY, REPLY * brevity * reply);
             scores.add(self, Signal.SPEAKER, SPEAKER * speakers.named(turn.actor()));
-            scores.add(self, Signal.OPENING, opening ? OPENING : 0);
+            scores.add(self, Signal.OPENING, opening ? OPENING * news(turn) : 0);
             scores.add(self, Signal.LENGTH, LENGTH * Math.log(Math.max(1, (double) turn.length() / LONG_TURN_LENGTH)));
         }
+    }
+
+    /** From 0 for a bare greeting to 1 for a turn long enough to tell something. */
+    private static double news(Candidate turn) {
+        return Math.max(0, Math.min(1, (turn.words() - GREETING_WORDS) / (NEWS_WORDS - GREETING_WORDS)));
     }
 
     private static boolean isPauseBetween(Candidate a, Candidate b) {

@@ -128,14 +128,23 @@ class RankerTest {
 
     @Test
     void openingAndLengthBreakTies() {
-        shelf.turn("first", "Ana", "cat").turn("long", "Bo", "cat " + "la ".repeat(400));
-        shelf.after(Duration.ofHours(2)).turn("resumed", "Ana", "cat");
+        shelf.turn("first", "Ana", "Got a cat, a car and a new job").turn("long", "Bo", "cat " + "la ".repeat(400));
+        shelf.after(Duration.ofHours(2)).turn("resumed", "Ana", "The cat ate the new car keys");
 
         assertThat(shelf.signals(TEXT, "cat", "first")).containsOnlyKeys(Signal.WORDS, Signal.OPENING);
         assertThat(shelf.signals(TEXT, "cat", "resumed")).containsOnlyKeys(Signal.WORDS, Signal.OPENING);
         assertThat(shelf.signals(TEXT, "cat", "long"))
                 .doesNotContainKey(Signal.OPENING)
                 .hasEntrySatisfying(Signal.LENGTH, value -> assertThat(value).isNegative());
+    }
+
+    @Test
+    void bareGreetingGainsNothingByOpening() {
+        shelf.turn("hi", "Ana", "Hi there!", 0.42)
+                .turn("cello", "Ana", "Mia plays the cello", 0.40)
+                .turn("far", "Ana", "Aisle", 0.6);
+
+        assertThat(shelf.keys(HYBRID, "What instrument?")).startsWith("cello");
     }
 
     @ParameterizedTest
