@@ -53,7 +53,18 @@ public record Candidate(
             double textScore,
             int words,
             int[] termFrequencies) {
-        Optional<Place> place = record.place();
+        return of(record, record.place(), distance, cueDistance, textScore, words, termFrequencies);
+    }
+
+    /** The same, for a backend that has the record's {@link MemoryRecord#place()} at hand. */
+    public static Candidate of(
+            MemoryRecord record,
+            Optional<Place> place,
+            double distance,
+            double cueDistance,
+            double textScore,
+            int words,
+            int[] termFrequencies) {
         return new Candidate(
                 record.id(),
                 record.kind(),

@@ -7,6 +7,7 @@ import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * L forgetAfter id 0              current rows
  * </pre>
  *
- * Each ends in the row's kind and its id, highest first. An entry counts only while its row exists, and hashes can
+ * Then come the row's kind and its id, highest first, and in K its createdAt and forgetAfter, for counting. An entry counts only while its row exists, and hashes can
  * collide, so whoever follows one checks the row.
  */
 final class Entries {
@@ -36,7 +37,8 @@ final class Entries {
 
     private static final int SUPERSEDED = 0;
     private static final int CURRENT = 1;
-    private static final int ENDING_BYTES = 1 + Long.BYTES;
+    private static final int ROW_BYTES = 1 + Long.BYTES;
+    private static final int TIMES_BYTES = 2 * Long.BYTES;
 
     /** The length of what {@link #newest} returns. */
     static final int LIST_PREFIX_BYTES = 1 + Long.BYTES;
@@ -66,10 +68,10 @@ final class Entries {
                         .add(0));
             }
         }
+        entries.forEach(entry -> entry.add(RowCodec.number(record.kind())).addLong(0));
+        key.addLong(RowCodec.micros(record.createdAt())).addLong(RowCodec.micros(record.forgetAfter()));
         List<byte[]> complete = new ArrayList<>(entries.size());
-        for (Bytes entry : entries) {
-            complete.add(entry.add(RowCodec.number(record.kind())).addLong(0).toArray());
-        }
+        entries.forEach(entry -> complete.add(entry.toArray()));
         return complete;
     }
 
@@ -105,33 +107,45 @@ final class Entries {
     }
 
     static byte[] pointAt(byte[] entry, long rowId) {
-        ByteBuffer.wrap(entry).putLong(entry.length - Long.BYTES, ~rowId);
+        ByteBuffer.wrap(entry).putLong(rowAt(entry) + 1, ~rowId);
         return entry;
     }
 
     static long rowId(byte[] entry) {
-        return ~ByteBuffer.wrap(entry).getLong(entry.length - Long.BYTES);
+        return ~ByteBuffer.wrap(entry).getLong(rowAt(entry) + 1);
     }
 
     /** The least string above the entries that differ from this one only in their row, as after a replacement. */
     static byte[] afterEveryCopyOf(byte[] entry) {
-        byte[] after = Arrays.copyOf(entry, entry.length - ENDING_BYTES + 1);
+        byte[] after = Arrays.copyOf(entry, rowAt(entry) + 1);
         after[after.length - 1] = (byte) 0xff;
         return after;
     }
 
     static Kind kind(byte[] entry) {
-        return RowCodec.kind(entry[entry.length - ENDING_BYTES]);
+        return RowCodec.kind(entry[rowAt(entry)]);
     }
 
     /** Whether a K entry is that of a current revision. */
     static boolean isCurrent(byte[] keyEntry) {
-        int zeros = 0;
-        int at = 0;
-        while (zeros < 2) {
-            zeros += keyEntry[at++] == 0 ? 1 : 0;
-        }
-        return keyEntry[at] == CURRENT;
+        return keyEntry[afterZero(keyEntry, scopePrefixLength(keyEntry))] == CURRENT;
+    }
+
+    static long createdAt(byte[] keyEntry) {
+        return ByteBuffer.wrap(keyEntry).getLong(keyEntry.length - TIMES_BYTES);
+    }
+
+    static long forgetAfter(byte[] keyEntry) {
+        return ByteBuffer.wrap(keyEntry).getLong(keyEntry.length - Long.BYTES);
+    }
+
+    /** How much of a K entry all keys of its exact scope share. */
+    static int scopePrefixLength(byte[] keyEntry) {
+        return afterZero(keyEntry, 0);
+    }
+
+    static Scope scope(byte[] keyEntry) {
+        return Scope.ofPath(new String(keyEntry, 1, scopePrefixLength(keyEntry) - 3, StandardCharsets.UTF_8));
     }
 
     /** The prefix of all keys in a scope and below it, or in the store. */
@@ -185,6 +199,18 @@ final class Entries {
 
     static Bytes lapsing(long micros) {
         return start('L').addLong(ordered(micros));
+    }
+
+    private static int rowAt(byte[] entry) {
+        return entry.length - ROW_BYTES - (entry[0] == 'K' ? TIMES_BYTES : 0);
+    }
+
+    private static int afterZero(byte[] entry, int from) {
+        int at = from;
+        while (entry[at] != 0) {
+            at++;
+        }
+        return at + 1;
     }
 
     private static Bytes key(Scope scope, String storedKey) {

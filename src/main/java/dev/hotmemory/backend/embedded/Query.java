@@ -171,7 +171,7 @@ final class Query {
                 int slot = scoring.slots(pool)[close[i]];
                 if (list.admits(
                         distances[close[i]] - column.error(slot) - query.error(),
-                        scoring.view().docs()[slot].record())) {
+                        scoring.view().docs()[slot])) {
                     Scored row = scoring.score(slot, statistics);
                     row.rescore(reader, requireNonNull(search.vector()));
                     list.offer(row);
@@ -183,7 +183,7 @@ final class Query {
         private void offerLowest(Scoring scoring, double[] costs, Shortlist list) {
             for (int position : Lowest.positions(costs, search.depth(), 0)) {
                 int slot = scoring.slots(pool)[position];
-                if (list.admits(costs[position], scoring.view().docs()[slot].record())) {
+                if (list.admits(costs[position], scoring.view().docs()[slot])) {
                     list.offer(scoring.score(slot, statistics));
                 }
             }
@@ -194,7 +194,7 @@ final class Query {
             if (candidates == null) {
                 candidates = new HashMap<>();
                 for (Shortlist list : List.of(nearest, nearestCues, bestText)) {
-                    for (Scored row : list.rows()) {
+                    for (Scored row : list.best(search.depth())) {
                         candidates.putIfAbsent(RecordKey.of(row.record().id()), row);
                     }
                 }

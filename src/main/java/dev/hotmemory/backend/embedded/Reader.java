@@ -54,6 +54,11 @@ final class Reader {
                 sql.first(select, columns -> columns.getBytes(1), id).orElse(null));
     }
 
+    boolean hasRow(byte[] entry) {
+        long id = Entries.rowId(entry);
+        return tail.vouchesFor(id) || sql.number("SELECT 1 FROM rows WHERE id = ?", id) != 0;
+    }
+
     /** The row of the cursor's next entry that still has one. */
     @Nullable
     Stored next(Cursor cursor, boolean vectors) {

@@ -111,6 +111,11 @@ final class RowCodec {
         return Math.max(time.getEpochSecond(), -NEVER / 1_000_000) * 1_000_000 + time.getNano() / 1000;
     }
 
+    /** The microseconds of a clock's reading, which is always before {@link #NEVER}. */
+    static long now(Instant time) {
+        return Math.min(micros(time), NEVER - 1);
+    }
+
     static Instant instant(long micros) {
         return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     }

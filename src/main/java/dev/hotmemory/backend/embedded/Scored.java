@@ -3,6 +3,7 @@ package dev.hotmemory.backend.embedded;
 import dev.hotmemory.backend.Candidate;
 import dev.hotmemory.backend.Vectors;
 import dev.hotmemory.value.MemoryRecord;
+import java.util.Optional;
 
 /** A doc with the signals of one search. Distances are approximate until {@link #rescore} has been called. */
 final class Scored {
@@ -58,6 +59,7 @@ final class Scored {
     }
 
     Candidate candidate() {
-        return Candidate.of(record(), distance, cueDistance, textScore, words, termFrequencies);
+        return Candidate.of(
+                record(), Optional.ofNullable(doc.place()), distance, cueDistance, textScore, words, termFrequencies);
     }
 }

@@ -24,6 +24,9 @@ final class Scoring {
     private final byte[] pools;
     private final int[][] slots = new int[POOLS][];
     private final Postings.Run[] postings;
+    /** By slot, bit n % 8 is set if it has term n, which spares most look-ups of a frequency. */
+    private final byte[] termHints;
+
     private float @Nullable [] distances;
     private float @Nullable [] cueDistances;
 
@@ -34,6 +37,12 @@ final class Scoring {
         this.postings = search.terms().stream()
                 .map(term -> view.terms().of(term, view.size()))
                 .toArray(Postings.Run[]::new);
+        this.termHints = new byte[postings.length == 0 ? 0 : view.size()];
+        for (int term = 0; term < postings.length; term++) {
+            for (int i = 0; i < postings[term].size(); i++) {
+                termHints[postings[term].slot(i)] |= hint(term);
+            }
+        }
         select(search.selection());
     }
 
@@ -50,7 +59,7 @@ final class Scoring {
                 || !filter.ranges().isEmpty();
         boolean dated = selection.asOf() != null;
         long asOf = RowCodec.micros(selection.asOf());
-        long now = Math.min(RowCodec.micros(selection.now()), RowCodec.NEVER - 1);
+        long now = RowCodec.now(selection.now());
         int selected = 0;
         int episodes = 0;
         for (int slot = 0; slot < pools.length; slot++) {
@@ -151,7 +160,7 @@ final class Scoring {
         var frequencies = new int[postings.length];
         double textScore = 0;
         for (int term = 0; term < postings.length; term++) {
-            frequencies[term] = postings[term].valueAt(slot);
+            frequencies[term] = (termHints[slot] & hint(term)) == 0 ? 0 : postings[term].valueAt(slot);
             if (frequencies[term] > 0) {
                 textScore += statistics.idf(term) * Bm25.saturation(frequencies[term], words, statistics.meanWords());
             }
@@ -173,6 +182,10 @@ final class Scoring {
                 }
             }
         }
+    }
+
+    private static byte hint(int term) {
+        return (byte) (1 << (term % 8));
     }
 
     private static double at(float @Nullable [] distances, int slot) {

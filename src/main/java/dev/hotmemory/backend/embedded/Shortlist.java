@@ -1,55 +1,53 @@
 package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.value.MemoryRecord;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.function.ToDoubleFunction;
 
-/** The best rows of one pool by one signal. */
+/** The best rows of one pool by one signal, best first. It is quickest when they are offered in about that order. */
 final class Shortlist {
     private final int depth;
     private final ToDoubleFunction<Scored> cost;
     private final Comparator<MemoryRecord> ties;
-    private final Comparator<Scored> order;
-    private final Queue<Scored> worstFirst;
+    private final List<Scored> rows = new ArrayList<>();
 
     Shortlist(int depth, ToDoubleFunction<Scored> cost, Comparator<MemoryRecord> ties) {
         this.depth = depth;
         this.cost = cost;
         this.ties = ties;
-        this.order = (a, b) -> {
-            int byCost = Double.compare(cost.applyAsDouble(a), cost.applyAsDouble(b));
-            return byCost != 0 ? byCost : ties.compare(a.record(), b.record());
-        };
-        this.worstFirst = new PriorityQueue<>(order.reversed());
     }
 
     /** Whether a row that costs at least this much could still get in. */
-    boolean admits(double leastCost, MemoryRecord record) {
-        if (worstFirst.size() < depth) {
-            return true;
-        }
-        Scored worst = worstFirst.element();
-        double worstCost = cost.applyAsDouble(worst);
-        return leastCost < worstCost || (leastCost == worstCost && ties.compare(record, worst.record()) < 0);
+    boolean admits(double leastCost, Doc doc) {
+        return rows.size() < depth || precedes(leastCost, doc, depth - 1);
     }
 
     void offer(Scored row) {
-        worstFirst.add(row);
-        if (worstFirst.size() > depth) {
-            worstFirst.remove();
+        double rowCost = cost.applyAsDouble(row);
+        int low = 0;
+        int high = rows.size();
+        for (int probe = high - 1; low < high; probe = (low + high) >>> 1) {
+            if (precedes(rowCost, row.doc, probe)) {
+                high = probe;
+            } else {
+                low = probe + 1;
+            }
+        }
+        rows.add(low, row);
+        if (rows.size() > depth) {
+            rows.remove(depth);
         }
     }
 
-    /** In any order. */
-    Collection<Scored> rows() {
-        return worstFirst;
+    List<Scored> best(int count) {
+        return rows.subList(0, Math.min(count, rows.size()));
     }
 
-    List<Scored> best(int count) {
-        return worstFirst.stream().sorted(order).limit(count).toList();
+    private boolean precedes(double rowCost, Doc doc, int position) {
+        Scored other = rows.get(position);
+        double otherCost = cost.applyAsDouble(other);
+        return rowCost < otherCost || (rowCost == otherCost && ties.compare(doc.record(), other.record()) < 0);
     }
 }

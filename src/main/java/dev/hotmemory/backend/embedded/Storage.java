@@ -38,7 +38,7 @@ final class Storage implements AutoCloseable {
     private final Deque<Sql> idle = new ConcurrentLinkedDeque<>();
     private final ReadWriteLock lock = new ReentrantReadWriteLock(true);
     private final Lock use;
-    private volatile Tail tail = new Tail();
+    private volatile Tail tail = new Tail(0);
     private boolean closed;
 
     private Storage(@Nullable DatabaseFile file, Sql writing) {
@@ -94,8 +94,8 @@ final class Storage implements AutoCloseable {
     }
 
     /** To be called once the tail's entries are committed to the table. */
-    void startNewTail() {
-        tail = new Tail();
+    void startNewTail(long lastSettledRow) {
+        tail = new Tail(lastSettledRow);
     }
 
     /** A tail completes a snapshot only if it was the current one both before and after the snapshot was taken. */

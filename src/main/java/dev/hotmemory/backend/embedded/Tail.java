@@ -2,6 +2,8 @@ package dev.hotmemory.backend.embedded;
 
 import java.util.Arrays;
 import java.util.NavigableSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
@@ -17,16 +19,42 @@ final class Tail {
     private static final int BYTES_PER_NODE = 56;
 
     private final NavigableSet<byte[]> entries = new ConcurrentSkipListSet<>(Arrays::compareUnsigned);
+    private final Set<Long> deletedRows = ConcurrentHashMap.newKeySet();
+    private volatile long vouchedUpTo;
+    private boolean hasOrphans;
     private long bytes;
+
+    Tail(long lastSettledRow) {
+        this.vouchedUpTo = lastSettledRow;
+    }
 
     void add(byte[] entry) {
         entries.add(entry);
-        charge(entry);
+        bytes += entry.length + BYTES_PER_NODE;
     }
 
-    /** Counts an entry that the next settling has to write or remove. */
-    void charge(byte[] entry) {
+    /** Notes the entry of a row that is being deleted, which the next settling has to remove. */
+    void addStale(byte[] entry) {
+        if (isFull()) {
+            vouchedUpTo = 0; // One erasure can delete more rows than the heap could list.
+        } else {
+            deletedRows.add(Entries.rowId(entry));
+        }
         bytes += entry.length + BYTES_PER_NODE;
+    }
+
+    /** Notes that a transaction failed, and so left entries that have no row and must not settle. */
+    void markOrphans() {
+        hasOrphans = true;
+    }
+
+    boolean hasOrphans() {
+        return hasOrphans;
+    }
+
+    /** Whether a row that has an entry is sure to exist. */
+    boolean vouchesFor(long rowId) {
+        return rowId <= vouchedUpTo && !deletedRows.contains(rowId);
     }
 
     /** The first entry that is not below {@code from}. */

@@ -135,7 +135,7 @@ final class Transaction {
         sql.update("DELETE FROM rows WHERE id = ?", row.id());
         for (byte[] entry : Entries.of(row.record())) {
             sql.update("INSERT INTO stale VALUES (?)", Entries.pointAt(entry, row.id()));
-            tail.charge(entry);
+            tail.addStale(entry);
         }
     }
 

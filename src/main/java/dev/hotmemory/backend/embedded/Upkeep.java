@@ -19,6 +19,7 @@ final class Upkeep {
     /** Rebuilds the tail that the last process took with it. */
     void recover(Sql sql) {
         lastRowId = sql.number("SELECT settled FROM store");
+        storage.startNewTail(lastRowId);
         sql.query(
                 "SELECT id, record FROM rows WHERE id > ? ORDER BY id",
                 rows -> {
@@ -34,7 +35,7 @@ final class Upkeep {
         sql.query("SELECT entry FROM stale", rows -> {
             while (rows.next()) {
                 byte[] entry = rows.getBytes(1);
-                storage.tail().charge(entry);
+                storage.tail().addStale(entry);
                 lastRowId = Math.max(lastRowId, Entries.rowId(entry));
             }
             return true;
@@ -70,14 +71,18 @@ final class Upkeep {
     }
 
     private void settle(Sql sql) {
+        Tail tail = storage.tail();
+        var reader = new Reader(sql, tail);
         sql.atomically(() -> {
-            for (byte[] entry : storage.tail().entries()) {
-                sql.update("INSERT OR IGNORE INTO entries VALUES (?)", entry);
+            for (byte[] entry : tail.entries()) {
+                if (!tail.hasOrphans() || reader.hasRow(entry)) {
+                    sql.update("INSERT OR IGNORE INTO entries VALUES (?)", entry);
+                }
             }
             sql.update("DELETE FROM entries WHERE entry IN (SELECT entry FROM stale)");
             sql.update("DELETE FROM stale");
             sql.update("UPDATE store SET settled = ?", lastRowId);
         });
-        storage.startNewTail();
+        storage.startNewTail(lastRowId);
     }
 }

@@ -63,6 +63,7 @@ final class Writer implements AutoCloseable {
         try {
             outcomes = storage.write(sql -> apply(sql, group));
         } catch (RuntimeException | Error e) {
+            storage.tail().markOrphans();
             group.forEach(failed -> failed.caller().error(Failures.of(e)));
             return;
         }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hotmemory.backend.Commit;
 import dev.hotmemory.backend.Committed;
+import dev.hotmemory.backend.Count;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
 import dev.hotmemory.error.UnavailableException;
@@ -88,6 +89,9 @@ class DurabilityTest {
                     .block();
             assertThat(rows.get()).hasSize(1010);
             writer.run(upkeep::compact).block();
+            assertThat(Counts.of(storage, List.of(), Fixtures.NOW))
+                    .map(Count::listed)
+                    .containsExactly(1010L);
             assertThat(rows.get()).hasSize(1010);
         }
     }
