@@ -65,6 +65,11 @@
       <artifactId>spring-ai-vector-store</artifactId>
       <version>2.0.2</version>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-vector-store-advisor</artifactId>
+      <version>2.0.2</version>
+    </dependency>
   </dependencies>
 
   <build>
