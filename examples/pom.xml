@@ -36,6 +36,20 @@
         </exclusion>
       </exclusions>
     </dependency>
+
+    <!-- Only to compile the snippets that the docs quote -->
+    <dependency>
+      <groupId>org.springframework.ai</groupId>
+      <artifactId>spring-ai-client-chat</artifactId>
+      <version>2.0.2</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j</artifactId>
+      <version>1.24.0</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -54,6 +68,9 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
+        <configuration>
+          <includeScope>runtime</includeScope>
+        </configuration>
       </plugin>
     </plugins>
   </build>
