@@ -73,26 +73,26 @@ class DurabilityTest {
         Supplier<List<Row>> rows = () -> storage.read(
                 reader -> Scans.all(reader, Scan.of(List.of(SCOPE), Scan.Rows.LISTED, Filter.any(), Fixtures.NOW)));
         try (var writer = new Writer(storage, upkeep, committed -> {})) {
-            writer.commit(adding(SCOPE, 0, 10, "tea"))
+            writer.commit(adding(SCOPE, 0, 1000, "tea"))
                     .then(writer.run(sql -> sql.run("PRAGMA max_page_count = 1")))
                     .block();
-            Commit large = adding(SCOPE, 10, 1000, "tea");
+            Commit large = adding(SCOPE, 1000, 1000, "tea");
 
             assertThatThrownBy(writer.commit(large)::block)
                     .isInstanceOf(UnavailableException.class)
                     .hasMessageContaining("full");
             assertThatThrownBy(writer.run(upkeep::compact)::block).isInstanceOf(UnavailableException.class);
-            assertThat(rows.get()).hasSize(10);
+            assertThat(rows.get()).hasSize(1000);
 
             writer.run(sql -> sql.run("PRAGMA max_page_count = 1000000"))
                     .then(writer.commit(large))
                     .block();
-            assertThat(rows.get()).hasSize(1010);
+            assertThat(rows.get()).hasSize(2000);
             writer.run(upkeep::compact).block();
             assertThat(Counts.of(storage, List.of(), Fixtures.NOW))
                     .map(Count::listed)
-                    .containsExactly(1010L);
-            assertThat(rows.get()).hasSize(1010);
+                    .containsExactly(2000L);
+            assertThat(rows.get()).hasSize(2000);
         }
     }
 }
