@@ -17,11 +17,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
@@ -74,56 +75,66 @@ final class Graph {
         if (lookup.tagged().isEmpty()) {
             return Mono.just(found);
         }
-        return engine.read(lookup).map(snapshot -> Stages.merge(found, neighbours(byEntity(lookup, snapshot), stages)));
-    }
-
-    private Map<String, Map<RecordId, MemoryRecord>> byEntity(Lookup lookup, Snapshot snapshot) {
-        Map<String, Map<RecordId, MemoryRecord>> byEntity = new HashMap<>();
-        lookup.tagged().forEach(tagged -> byEntity.put(tagged.tag(), new HashMap<>()));
-        snapshot.records()
-                .forEach(record -> record.tags().stream()
-                        .map(byEntity::get)
-                        .filter(Objects::nonNull)
-                        .forEach(members -> members.put(record.id(), record)));
-        return byEntity;
+        return engine.read(lookup).map(snapshot -> Stages.merge(found, neighbours(pulls(lookup, snapshot), stages)));
     }
 
     /** They may take the places that are free, or else half of them. */
-    private List<Ranked> neighbours(Map<String, Map<RecordId, MemoryRecord>> byEntity, Stages stages) {
+    private List<Ranked> neighbours(List<Pull> pulls, Stages stages) {
         Map<RecordKey, Ranked> ranked = new HashMap<>();
         found.forEach(result -> ranked.put(RecordKey.of(result.candidate().id()), result));
         int places = Math.max(query.limit / 2, query.limit - hits.size());
-        Set<RecordId> seen = new HashSet<>();
+        Queue<Pull> line = new PriorityQueue<>(Pull.STRONGEST_FIRST);
+        line.addAll(pulls);
         List<Ranked> neighbours = new ArrayList<>();
-        for (Pull pull : seeds().flatMap(seed -> pulls(seed, byEntity))
-                .sorted(Pull.STRONGEST_FIRST)
-                .toList()) {
+        while (neighbours.size() < places && !line.isEmpty()) {
+            Pull pull = line.remove();
             MemoryRecord fact = pull.fact();
             Ranked own = ranked.get(RecordKey.of(fact.id()));
-            boolean gains = own == null || (own.candidate().id().equals(fact.id()) && own.score() < pull.score());
-            if (neighbours.size() < places && gains && seen.add(fact.id())) {
-                Ranked base =
-                        own == null ? new Ranked(Candidate.of(fact, Double.NaN, Double.NaN, 0, 0, new int[0]), 0) : own;
-                neighbours.add(stages.plus(base, Signal.ENTITIES, pull.score() - base.score()));
+            if (own == null) {
+                var unscored = new Ranked(Candidate.of(fact, Double.NaN, Double.NaN, 0, 0, new int[0]), 0);
+                neighbours.add(stages.plus(unscored, Signal.ENTITIES, pull.score()));
+            } else if (own.candidate().id().equals(fact.id()) && own.score() < pull.score()) {
+                neighbours.add(stages.plus(own, Signal.ENTITIES, pull.score() - own.score()));
             }
         }
         return neighbours;
     }
 
-    private Stream<Pull> pulls(Ranked seed, Map<String, Map<RecordId, MemoryRecord>> byEntity) {
-        Map<RecordId, MemoryRecord> facts = new HashMap<>();
-        Map<RecordId, Double> shared = new HashMap<>();
-        entitiesOf(seed).map(byEntity::get).filter(Objects::nonNull).forEach(members -> {
-            double rarity = 1 / Math.sqrt(Math.max(1, members.size() - 1));
-            members.keySet().forEach(id -> shared.merge(id, rarity, Double::sum));
-            facts.putAll(members);
-        });
-        facts.remove(seed.candidate().id());
+    /** The strongest pull on each fact that was reached. */
+    private List<Pull> pulls(Lookup lookup, Snapshot snapshot) {
+        Map<RecordId, MemoryRecord> reached = new HashMap<>();
+        snapshot.records().forEach(record -> reached.put(record.id(), record));
+        Map<String, Integer> sizes = new HashMap<>();
+        lookup.tagged().forEach(tagged -> sizes.put(tagged.tag(), 0));
+        reached.values()
+                .forEach(fact -> fact.tags().forEach(tag -> sizes.computeIfPresent(tag, (same, size) -> size + 1)));
+        Map<String, List<Ranked>> seedsOf = new HashMap<>();
+        seeds().forEach(seed -> entitiesOf(seed)
+                .filter(sizes::containsKey)
+                .forEach(tag ->
+                        seedsOf.computeIfAbsent(tag, none -> new ArrayList<>()).add(seed)));
+        return reached.values().stream()
+                .filter(this::isSelected)
+                .flatMap(fact -> strongestPull(fact, seedsOf, sizes).stream())
+                .toList();
+    }
+
+    private Optional<Pull> strongestPull(
+            MemoryRecord fact, Map<String, List<Ranked>> seedsOf, Map<String, Integer> sizes) {
+        IdentityHashMap<Ranked, Double> shared = new IdentityHashMap<>(SEEDS);
+        for (String tag : fact.tags()) {
+            double rarity = 1 / Math.sqrt(Math.max(1, sizes.getOrDefault(tag, 0) - 1));
+            seedsOf.getOrDefault(tag, List.of()).forEach(seed -> shared.merge(seed, rarity, Double::sum));
+        }
         double last = hits.get(hits.size() - 1).score();
-        return facts.values().stream().filter(this::isSelected).map(fact -> {
-            double strength = Math.tanh(0.5 * shared.getOrDefault(fact.id(), 0.0));
-            return new Pull(fact, strength, last + strength * (seed.score() - last));
-        });
+        return shared.entrySet().stream()
+                .filter(seed -> !seed.getKey().candidate().id().equals(fact.id()))
+                .map(seed -> {
+                    double strength = Math.tanh(0.5 * seed.getValue());
+                    return new Pull(
+                            fact, strength, last + strength * (seed.getKey().score() - last));
+                })
+                .min(Pull.STRONGEST_FIRST);
     }
 
     /** Only current revisions are found by tag, so a recall of the past reaches those that were valid then. */
