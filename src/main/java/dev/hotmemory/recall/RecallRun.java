@@ -259,7 +259,7 @@ final class RecallRun {
     /** Empty if the model fails or the deadline passes. */
     private <T> Mono<T> orWithout(Recall.Model model, Mono<T> call) {
         Duration left = query.deadline.minus(watch.elapsed());
-        return call.timeout(left.isNegative() ? Duration.ZERO : left, engine.scheduler())
+        return call.timeout(left.isNegative() ? Duration.ZERO : left, engine.timers())
                 .onErrorResume(error -> {
                     missing.add(model);
                     engine.meters().absorbed("recall_" + model.name().toLowerCase(Locale.ROOT), error);

@@ -3,14 +3,18 @@ package dev.hotmemory.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** A second JVM on the tests' class path, whose output is collected line by line. */
 public final class ChildJvm implements AutoCloseable {
@@ -19,16 +23,26 @@ public final class ChildJvm implements AutoCloseable {
     private final Thread reader;
 
     public ChildJvm(Class<?> main, String... arguments) throws IOException {
+        this(jar -> true, main, arguments);
+    }
+
+    /** With only the entries of the class path that pass. */
+    public ChildJvm(Predicate<String> jars, Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-XX:+AllowRedefinitionToAddDeleteMethods",
+                "-XX:+EnableDynamicAgentLoading",
+                "-XX:-PrintWarnings",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dslf4j.internal.verbosity=ERROR",
                 // A killed JVM leaves its native libraries behind.
                 "-Djava.io.tmpdir=" + Files.createDirectories(Path.of("target", "child-jvm")),
                 "-cp",
-                System.getProperty("java.class.path"),
+                Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                        .filter(jars)
+                        .collect(Collectors.joining(File.pathSeparator)),
                 main.getName()));
         command.addAll(List.of(arguments));
         process = new ProcessBuilder(command)

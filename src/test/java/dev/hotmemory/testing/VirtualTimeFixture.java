@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
 /** A memory whose timers ring only when the test moves the time. */
@@ -15,15 +16,17 @@ public abstract class VirtualTimeFixture extends MemoryFixture {
 
     /** Builds the memory anew, on virtual time, and opens it. */
     protected final void onVirtualTime(UnaryOperator<MemoryBuilder> settings) {
-        try {
-            reopen(builder -> {
-                time = VirtualTimeScheduler.getOrSet();
-                return settings.apply(builder);
-            });
-        } finally {
-            VirtualTimeScheduler.reset();
-        }
+        reopen(builder -> {
+            time = VirtualTimeScheduler.getOrSet();
+            return settings.apply(builder);
+        });
         memory.ready().block();
+    }
+
+    @AfterEach
+    protected final void backToRealTime() {
+        closeMemory();
+        VirtualTimeScheduler.reset();
     }
 
     /** Moves the time in steps, leaving other threads a moment after each, until the condition holds. */

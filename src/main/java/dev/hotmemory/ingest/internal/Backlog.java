@@ -86,7 +86,7 @@ final class Backlog {
         entry.dueAt = now() + wait.toMillis();
         if (!entry.timerSet && !closed) {
             entry.timerSet = true;
-            engine.scheduler().schedule(() -> timerRang(conversation, entry), wait.toMillis(), TimeUnit.MILLISECONDS);
+            engine.timers().schedule(() -> timerRang(conversation, entry), wait.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 
@@ -151,6 +151,6 @@ final class Backlog {
     }
 
     private long now() {
-        return engine.scheduler().now(TimeUnit.MILLISECONDS);
+        return engine.timers().now(TimeUnit.MILLISECONDS);
     }
 }

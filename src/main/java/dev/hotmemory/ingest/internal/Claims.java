@@ -45,9 +45,8 @@ final class Claims {
                         window, fence, progress -> progress.claimant() == instance ? progress.claimed(0, 0) : null)
                 .onErrorComplete()
                 .then();
-        Flux<Boolean> renewals = Flux.interval(RENEWAL, engine.scheduler())
-                .onBackpressureDrop()
-                .concatMap(tick -> claim.onErrorComplete());
+        Flux<Boolean> renewals =
+                Flux.interval(RENEWAL, engine.timers()).onBackpressureDrop().concatMap(tick -> claim.onErrorComplete());
         return Mono.usingWhen(
                 Mono.just(window),
                 held -> claim.filter(won -> won).flatMap(won -> work.takeUntilOther(renewals.then())),
@@ -71,6 +70,6 @@ final class Claims {
 
     /** Wall time, as the memory's own clock may stand still. */
     private long now() {
-        return engine.scheduler().now(TimeUnit.MILLISECONDS);
+        return engine.timers().now(TimeUnit.MILLISECONDS);
     }
 }

@@ -75,7 +75,7 @@ public final class FactFinder {
                         () -> Mono.defer(() -> extractor.extract(extraction))
                                 .subscribeOn(CallerThreads.SCHEDULER)
                                 .single()
-                                .timeout(timeout, engine.scheduler())
+                                .timeout(timeout, engine.timers())
                                 .onErrorMap(error -> Failures.typed(error, "The extractor")))
                 .publishOn(CallerThreads.SCHEDULER)
                 .map(facts -> facts.stream()

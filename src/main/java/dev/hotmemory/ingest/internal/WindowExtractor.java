@@ -53,7 +53,7 @@ final class WindowExtractor {
             Fence fence = engine.pipeline().fence();
             Mono<Step> step = permits.run(Mono.defer(() -> step(conversation, upTo, onlyFull, fence)));
             return step.expand(last ->
-                            last.pause() ? step.delaySubscription(WAIT_FOR_OTHER_INSTANCE, engine.scheduler()) : step)
+                            last.pause() ? step.delaySubscription(WAIT_FOR_OTHER_INSTANCE, engine.timers()) : step)
                     .concatMapIterable(Step::written);
         });
     }

@@ -53,6 +53,7 @@ public final class Engine {
     private final Clock clock;
     private final Meters meters;
     private final Scheduler scheduler = Schedulers.newSingle("hotmemory-pipeline", true);
+
     private final @Nullable Embeddings embeddings;
     private final Connection connection;
     private final Pipeline pipeline;
@@ -93,9 +94,9 @@ public final class Engine {
         return Optional.ofNullable(embeddings);
     }
 
-    /** For timers. Nothing slow may run on it. */
-    public Scheduler scheduler() {
-        return scheduler;
+    /** Unlike the pipeline's thread, it outlives a close, so a deadline that was set before still ends its call. */
+    public Scheduler timers() {
+        return Schedulers.parallel();
     }
 
     public boolean isExclusive() {
@@ -166,7 +167,7 @@ public final class Engine {
                         name,
                         () -> Mono.defer(call)
                                 .subscribeOn(CallerThreads.SCHEDULER)
-                                .timeout(timeout, scheduler)
+                                .timeout(timeout, timers())
                                 .onErrorMap(error -> Failures.typed(error, who)))
                 .publishOn(CallerThreads.SCHEDULER);
     }
@@ -179,7 +180,7 @@ public final class Engine {
         return connection
                 .whenOpened()
                 .thenMany(Flux.defer(
-                        () -> backend.isReadOnly() ? Flux.<Long>empty() : Flux.interval(first, period, scheduler)))
+                        () -> backend.isReadOnly() ? Flux.<Long>empty() : Flux.interval(first, period, timers())))
                 .onBackpressureDrop()
                 .concatMap(tick -> once)
                 .subscribe();

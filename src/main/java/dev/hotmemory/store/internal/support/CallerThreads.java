@@ -12,17 +12,17 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Where callers' code runs: their subscribers and their models. Up to one thread a core drains a shared queue, so a
- * flush wakes few threads however many callers it answers. When the queue stops moving, because callers block, more
- * threads join. It is not Reactor's elastic pool, which callers may have filled with threads that wait for us.
+ * Where callers' code runs: their subscribers and their models. A crew of up to one thread a core drains a shared queue,
+ * so a flush wakes few threads however many callers it answers. When the queue stops moving, because callers block, a
+ * new crew takes over. It is not Reactor's elastic pool, which callers may have filled with threads that wait for us.
  */
 public final class CallerThreads {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
-    private static final int MAX_THREADS = CORES + 64;
+    private static final int MAX_THREADS = CORES + 128;
     private static final long STALL_MILLIS = 10;
 
     private static final Queue<Runnable> TASKS = new ConcurrentLinkedQueue<>();
-    private static final AtomicInteger RUNNING = new AtomicInteger();
+    private static final AtomicInteger THREADS = new AtomicInteger();
     private static final AtomicBoolean WATCHING = new AtomicBoolean();
     private static final Executor POOL = Executors.newCachedThreadPool(CallerThreads::daemon);
     private static final Executor AFTER_STALL =
@@ -30,34 +30,38 @@ public final class CallerThreads {
 
     public static final Scheduler SCHEDULER = Schedulers.fromExecutor(CallerThreads::execute);
 
+    /** Counts the threads of the crew on duty. Those of an earlier one leave when their task ends. */
+    private static volatile AtomicInteger crew = new AtomicInteger();
+
     private CallerThreads() {}
 
     public static void execute(Runnable task) {
         TASKS.add(task);
-        if (!addThread(CORES)) {
-            watch();
-        }
+        staff();
     }
 
-    private static boolean addThread(int limit) {
-        for (int running = RUNNING.get(); running < limit; running = RUNNING.get()) {
-            if (RUNNING.compareAndSet(running, running + 1)) {
-                POOL.execute(CallerThreads::drain);
-                return true;
+    private static void staff() {
+        AtomicInteger onDuty = crew;
+        for (int size = onDuty.get(); size < CORES; size = onDuty.get()) {
+            if (onDuty.compareAndSet(size, size + 1)) {
+                THREADS.incrementAndGet();
+                POOL.execute(() -> drain(onDuty));
+                break;
             }
         }
-        return false;
+        watch();
     }
 
-    private static void drain() {
+    private static void drain(AtomicInteger own) {
         try {
-            for (Runnable task = TASKS.poll(); task != null; task = TASKS.poll()) {
+            for (Runnable task = TASKS.poll(); task != null; task = own.equals(crew) ? TASKS.poll() : null) {
                 task.run();
             }
         } finally {
-            RUNNING.decrementAndGet();
-            if (!TASKS.isEmpty() && !addThread(CORES)) {
-                watch();
+            own.decrementAndGet();
+            THREADS.decrementAndGet();
+            if (!TASKS.isEmpty()) {
+                staff();
             }
         }
     }
@@ -69,8 +73,10 @@ public final class CallerThreads {
                 WATCHING.set(false);
                 Runnable next = TASKS.peek();
                 if (next != null) {
-                    addThread(next == waiting ? MAX_THREADS : CORES);
-                    watch();
+                    if (next == waiting && crew.get() == CORES && THREADS.get() + CORES <= MAX_THREADS) {
+                        crew = new AtomicInteger();
+                    }
+                    staff();
                 }
             });
         }
