@@ -28,7 +28,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @Fork(
         value = 1,
         jvmArgsAppend = {"-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch"})
-@Warmup(iterations = 6, time = 1)
+@Warmup(iterations = 7, time = 1)
 @Measurement(iterations = 3, time = 1)
 public class EmbeddedRecall {
     private static final Scope SCOPE = Corpus.scope(0);

@@ -33,7 +33,7 @@ import reactor.core.publisher.Flux;
 @Fork(
         value = 1,
         jvmArgsAppend = {"-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch"})
-@Warmup(iterations = 7, time = 1)
+@Warmup(iterations = 12, time = 1)
 @Measurement(iterations = 4, time = 1)
 public class RecallUnderWrites {
     private static final Scope SCOPE = Corpus.scope(0);

@@ -69,11 +69,11 @@ public class StoreSize {
         folder.close();
     }
 
-    /** A fixed number of puts, so that both stores grow by as much. */
+    /** A fixed number of puts, so that both stores grow by as much, and enough for entries to settle twice. */
     @Benchmark
     @OperationsPerInvocation(PUTS)
     @Warmup(iterations = 2, time = 1, timeUnit = TimeUnit.MILLISECONDS)
-    @Measurement(iterations = 2, time = 1, timeUnit = TimeUnit.MILLISECONDS)
+    @Measurement(iterations = 4, time = 1, timeUnit = TimeUnit.MILLISECONDS)
     public Written put64InFlight() {
         return Corpus.drafts(records + PUTS * calls++, PUTS, scopes)
                 .flatMap(memory.store()::put, 64)

@@ -32,7 +32,7 @@ import reactor.core.publisher.Flux;
 @Fork(
         value = 1,
         jvmArgsAppend = {"-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch"})
-@Warmup(iterations = 3, time = 1)
+@Warmup(iterations = 2, time = 1)
 @Measurement(iterations = 3, time = 700, timeUnit = TimeUnit.MILLISECONDS)
 public class VectorSearch {
     private static final int SCOPES_SEARCHED = 20;

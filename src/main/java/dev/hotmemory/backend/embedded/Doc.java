@@ -1,6 +1,7 @@
 package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.backend.Selection;
+import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Place;
 import java.util.List;
@@ -63,7 +64,7 @@ record Doc(long rowId, MemoryRecord record, @Nullable Place place, long from, lo
     private static long bytes(@Nullable Object value) {
         long bytes = 0;
         if (value instanceof String text) {
-            bytes = text.isEmpty() ? 0 : 40 + 2L * text.length();
+            bytes = text.isEmpty() ? 0 : 40 + (Text.utf8Length(text) == text.length() ? 1L : 2L) * text.length();
         } else if (value instanceof Map<?, ?> map) {
             for (Map.Entry<?, ?> entry : map.entrySet()) {
                 bytes += 64 + bytes(entry.getKey()) + bytes(entry.getValue());

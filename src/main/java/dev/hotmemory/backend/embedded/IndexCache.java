@@ -8,10 +8,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -31,8 +29,8 @@ final class IndexCache implements AutoCloseable {
     private final Map<Extent, CachedIndex> indexes = new ConcurrentHashMap<>();
     /** What each index was last seen to take, least recently searched first. */
     private final Map<CachedIndex, Long> charges = new LinkedHashMap<>();
-    /** Extents that did not fit, and would only flush the cache again. */
-    private final Set<Extent> oversized = new LinkedHashSet<>();
+    /** Extents that did not fit, and would only flush the cache again, with the number of docs that was too many. */
+    private final Map<Extent, Integer> oversized = new LinkedHashMap<>();
 
     private long bytes;
 
@@ -62,7 +60,7 @@ final class IndexCache implements AutoCloseable {
                 charges.put(index, requireNonNull(charges.remove(index)));
                 return index;
             }
-            if (oversized.contains(extent)) {
+            if (oversized.containsKey(extent)) {
                 return null;
             }
             index = new CachedIndex(extent);
@@ -83,9 +81,9 @@ final class IndexCache implements AutoCloseable {
         bytes += size - before;
         if (size > budget) {
             evict(index);
-            oversized.add(index.extent());
+            oversized.put(index.extent(), index.view().size());
             if (oversized.size() > MAX_OVERSIZED) {
-                oversized.remove(oversized.iterator().next());
+                oversized.remove(oversized.keySet().iterator().next());
             }
         }
         while (bytes > budget) {
@@ -103,8 +101,8 @@ final class IndexCache implements AutoCloseable {
     }
 
     /** Lets an extent that has shrunk be cached again. */
-    synchronized void measured(Extent extent, long size) {
-        if (size <= budget) {
+    synchronized void counted(Extent extent, long docs) {
+        if (docs < oversized.getOrDefault(extent, 0)) {
             oversized.remove(extent);
         }
     }

@@ -8,7 +8,9 @@ import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.value.Filter;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,14 @@ final class Lookups {
                 rows.add(stored.row());
             }
         };
-        lookup.heads().forEach(key -> keep.accept(reader.head(key, vectors)));
+        Set<RecordKey> absent = new HashSet<>();
+        for (RecordKey key : lookup.heads()) {
+            Stored head = reader.head(key, vectors);
+            if (head == null) {
+                absent.add(key);
+            }
+            keep.accept(head);
+        }
         lookup.revisions().forEach(id -> keep.accept(reader.revision(id, vectors)));
         lookup.histories().forEach(key -> reader.history(key, vectors).forEach(keep));
         for (Fingerprint twin : lookup.twins()) {
@@ -54,6 +63,6 @@ final class Lookups {
                 rows.addAll(Scans.all(reader, vectors ? scan.withVectors() : scan));
             }
         }
-        return new Snapshot(rows, States.read(reader.sql(), lookup.states()));
+        return new Snapshot(rows, States.read(reader.sql(), lookup.states()), new Basis(reader.tail(), absent));
     }
 }

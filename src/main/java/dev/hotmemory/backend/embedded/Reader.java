@@ -24,6 +24,10 @@ final class Reader {
         return sql;
     }
 
+    Tail tail() {
+        return tail;
+    }
+
     Cursor entries(byte[] start, byte[] end) {
         return new Cursor(sql, tail, start, end);
     }

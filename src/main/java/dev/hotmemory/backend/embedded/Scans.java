@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** Answers a {@link Scan} in pages, from whichever entries lead to its rows soonest. */
 final class Scans {
     private static final int PAGE_ROWS = 256;
+    /** In bytes. It keeps a page quick when a filter rejects many small rows. */
+    private static final int COST_OF_A_ROW = 1024;
 
     private final Scan scan;
     private final List<Scope> scopes;
@@ -74,7 +76,7 @@ final class Scans {
             boolean repeated = last != null && compare(last, entry) == 0; // Deep scopes share a list.
             last = entry;
             Stored stored = repeated || !mayMatch(entry) ? null : reader.row(Entries.rowId(entry), scan.vectors());
-            bytes += stored == null ? entry.length : stored.bytes();
+            bytes += stored == null ? entry.length : stored.bytes() + COST_OF_A_ROW;
             if (stored != null && matches(stored.record())) {
                 rows.add(stored.row());
             }

@@ -33,7 +33,7 @@ final class Schema {
         long format = sql.number("PRAGMA user_version");
         requireKnown(format);
         if (format == 0) {
-            sql.run("PRAGMA page_size = " + Integer.getInteger("x.page", 8192));
+            sql.run("PRAGMA page_size = 8192");
             sql.atomically(() -> TABLES.forEach(sql::run));
         }
         sql.run("PRAGMA journal_mode = WAL");

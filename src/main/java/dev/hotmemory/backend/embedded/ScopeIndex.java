@@ -85,7 +85,7 @@ final class ScopeIndex {
                 turns);
     }
 
-    long bytes() {
+    private long bytes() {
         return EMPTY_BYTES + docBytes + vectors.bytes() + cueVectors.bytes() + terms.bytes() + turns.bytes();
     }
 

@@ -58,16 +58,14 @@ final class Searches {
         cached.forEach(query::rank);
         for (Extent extent : streamed) {
             uncached.increment();
-            long bytes = stream(extent, terms, search.vector() != null, view -> {
+            long docs = stream(extent, terms, search.vector() != null, view -> {
                 Scoring chunk = query.select(view);
                 if (!terms) {
                     query.count(chunk);
                 }
                 query.rank(chunk);
             });
-            if (terms && search.vector() != null) {
-                cache.measured(extent, bytes);
-            }
+            cache.counted(extent, docs);
         }
         List<Lookup.Turns> around = query.aroundSeeds();
         cached.forEach(scoring -> query.addTurns(scoring, around));
@@ -80,18 +78,19 @@ final class Searches {
         return query.found(states);
     }
 
-    /** Indexes an extent one chunk at a time, keeping none. Returns their size in all. */
+    /** Indexes an extent one chunk at a time, keeping none. Returns how many docs it has. */
     private long stream(Extent extent, boolean terms, boolean vectors, Consumer<ScopeIndex.View> visit) {
-        long bytes = 0;
+        long docs = 0;
         for (var chunks = new Chunks(storage, searchers, extent, terms, vectors); chunks.hasNext(); ) {
             var index = new ScopeIndex();
             Queue<Map<RecordKey, List<Analyzed>>> round = new ConcurrentLinkedQueue<>();
             chunks.nextRound(round::add);
             round.forEach(chunk -> chunk.forEach(index::put));
-            visit.accept(index.view());
-            bytes += index.bytes();
+            ScopeIndex.View view = index.view();
+            visit.accept(view);
+            docs += view.size();
         }
-        return bytes;
+        return docs;
     }
 
     /** An index of just the keys that have a turn at one of these places. */

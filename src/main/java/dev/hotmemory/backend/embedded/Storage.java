@@ -19,19 +19,20 @@ import org.jspecify.annotations.Nullable;
  * RAM there is only one connection, which reads and writes take in turn.
  */
 final class Storage implements AutoCloseable {
-    private static final String PATIENCE = "busy_timeout = 10000";
+    /** How long to wait for a lock that another connection holds. */
+    static final String PATIENCE = "busy_timeout = 10000";
+
     private static final String[] WRITING = {
         PATIENCE,
         "synchronous = FULL",
         "fullfsync = ON",
         "secure_delete = ON",
         "cache_size = -32768",
-        "wal_autocheckpoint = " + Integer.getInteger("x.ckpt", 4000),
+        "wal_autocheckpoint = 4000",
         "journal_size_limit = 134217728"
     };
-    private static final String[] READING = {
-        PATIENCE, "query_only = ON", "cache_size = -8192", "mmap_size = " + Long.getLong("x.mmap", 0)
-    };
+    /** The file is not mapped: a failing disk would then crash the JVM instead of failing a read. */
+    private static final String[] READING = {PATIENCE, "query_only = ON", "cache_size = -8192"};
 
     private final @Nullable DatabaseFile file;
     private final Sql writing;

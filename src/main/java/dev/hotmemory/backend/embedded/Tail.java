@@ -15,16 +15,22 @@ import org.jspecify.annotations.Nullable;
  * from the rows. The writer adds an entry before it commits, so an entry counts only for a reader that sees its row.
  */
 final class Tail {
-    private static final long FULL_BYTES = Long.getLong("x.tail", 8 << 20);
+    private static final long MIN_BYTES = 8 << 20;
+    private static final long MAX_BYTES =
+            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final int BYTES_PER_SETTLED_ROW = 32;
     private static final int BYTES_PER_NODE = 56;
 
     private final NavigableSet<byte[]> entries = new ConcurrentSkipListSet<>(Arrays::compareUnsigned);
     private final Set<Long> deletedRows = ConcurrentHashMap.newKeySet();
+    private final long fullBytes;
     private volatile long vouchedUpTo;
     private boolean hasOrphans;
     private long bytes;
 
     Tail(long lastSettledRow) {
+        // Settling rewrites most pages of the table, so a larger table has to settle less often.
+        this.fullBytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, BYTES_PER_SETTLED_ROW * lastSettledRow));
         this.vouchedUpTo = lastSettledRow;
     }
 
@@ -72,6 +78,6 @@ final class Tail {
     }
 
     boolean isFull() {
-        return bytes >= FULL_BYTES;
+        return bytes >= fullBytes;
     }
 }

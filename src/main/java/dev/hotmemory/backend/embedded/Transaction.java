@@ -77,7 +77,8 @@ final class Transaction {
     private Set<Slot> lost(Commit commit) {
         Set<Slot> lost = new HashSet<>();
         for (Commit.KeyChange change : commit.keys()) {
-            if (!holds(change.expected(), reader.head(change.key(), false))) {
+            boolean absent = commit.basis() instanceof Basis basis && basis.isStillAbsent(change.key(), tail);
+            if (!holds(change.expected(), absent ? null : reader.head(change.key(), false))) {
                 lost.add(change.key());
             }
         }

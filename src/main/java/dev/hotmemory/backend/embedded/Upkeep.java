@@ -45,8 +45,20 @@ final class Upkeep {
     void settleIfDue(Sql sql) {
         if (storage.tail().isFull()) {
             settle(sql);
-            // Overlapping readers can keep SQLite's own checkpoints from ever starting the log anew.
+            restartLog(sql);
+        }
+    }
+
+    /**
+     * Overlapping readers can keep SQLite's own checkpoints from ever starting the log anew, so this waits for them,
+     * though not for as long as a backup takes.
+     */
+    private static void restartLog(Sql sql) {
+        sql.run("PRAGMA busy_timeout = 100");
+        try {
             sql.number("PRAGMA wal_checkpoint(RESTART)");
+        } finally {
+            sql.run("PRAGMA " + Storage.PATIENCE);
         }
     }
 
@@ -62,8 +74,10 @@ final class Upkeep {
         if (erased) {
             sql.run("VACUUM");
         }
-        if (sql.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
-            throw new OverloadedException("A long read keeps the memory's log from being emptied");
+        boolean emptied = sql.number("PRAGMA wal_checkpoint(TRUNCATE)") == 0;
+        if (erased && !emptied) {
+            throw new OverloadedException(
+                    "Another program is reading the memory's file, so erased data is still in its log");
         }
         if (erased) {
             sql.update("UPDATE store SET erased = 0");

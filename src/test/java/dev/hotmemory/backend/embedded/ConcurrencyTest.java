@@ -8,6 +8,7 @@ import static dev.hotmemory.backend.embedded.Fixtures.search;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.hotmemory.backend.Commit;
 import dev.hotmemory.backend.Committed;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.Pool;
@@ -28,7 +29,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 
@@ -74,6 +78,22 @@ class ConcurrencyTest {
 
         assertThat(outcomes).filteredOn(Committed.Applied.class::isInstance).hasSize(100);
         assertThat(list(backend, SCOPE)).hasSize(100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aKeyThatWasCreatedSinceTheReadIsAConflict(boolean settled) {
+        Lookup lookup = Lookup.forCommit();
+        lookup.heads().add(RecordKey.of(SCOPE, "k0"));
+        Object basis = backend.read(lookup).block().basis();
+        backend.commit(adding(SCOPE, 0, 2, "first"))
+                .then(settled ? backend.compact() : Mono.empty())
+                .block();
+
+        var late = new Commit(List.of(), adding(SCOPE, 0, 3, "second").keys(), List.of(), basis);
+
+        assertThat(backend.commit(late).block())
+                .isEqualTo(new Committed.Conflict(Set.of(RecordKey.of(SCOPE, "k0"), RecordKey.of(SCOPE, "k1"))));
     }
 
     @Test
