@@ -7,12 +7,19 @@ import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.error.RefusedException;
+import dev.hotmemory.ingest.Document;
+import dev.hotmemory.ingest.Documents;
+import dev.hotmemory.ingest.Loaded;
 import dev.hotmemory.ingest.internal.FactFinder;
 import dev.hotmemory.ingest.internal.Turns;
+import dev.hotmemory.ingest.internal.document.Loader;
+import dev.hotmemory.ingest.internal.document.Texts;
 import dev.hotmemory.knowledge.Pages;
 import dev.hotmemory.knowledge.internal.Consolidation;
 import dev.hotmemory.knowledge.internal.ObservationCascade;
 import dev.hotmemory.knowledge.internal.Reconciler;
+import dev.hotmemory.lifecycle.Archive;
+import dev.hotmemory.lifecycle.Scopes;
 import dev.hotmemory.recall.Profile;
 import dev.hotmemory.recall.Recall;
 import dev.hotmemory.recall.RecallQuery;
@@ -21,8 +28,10 @@ import dev.hotmemory.store.SearchQuery;
 import dev.hotmemory.store.Store;
 import dev.hotmemory.store.internal.Deleter;
 import dev.hotmemory.store.internal.Engine;
+import dev.hotmemory.store.internal.Forgetter;
 import dev.hotmemory.store.internal.rules.Remember;
 import dev.hotmemory.store.internal.rules.Writes;
+import dev.hotmemory.value.Change;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Hit;
@@ -36,6 +45,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -54,6 +64,11 @@ public final class Memory {
     private final Store store;
     private final Deleter deleter;
     private final Turns turns;
+    private final Texts texts;
+    private final Loader loader;
+    private final Documents documents;
+    private final Scopes scopes;
+    private final Archive archive;
     private final Recaller recaller;
     private final Consolidation consolidation;
     private final Pages pages;
@@ -73,6 +88,11 @@ public final class Memory {
                 ? null
                 : new FactFinder(engine, settings.extractor, settings.zone, settings.extraction);
         turns = new Turns(engine, finder, settings.extraction);
+        texts = new Texts(engine, finder);
+        loader = new Loader(engine, finder, settings.extraction);
+        documents = new Documents(engine, loader);
+        scopes = new Scopes(engine);
+        archive = new Archive(engine);
         recaller = new Recaller(engine, settings.zone, settings.observations);
         consolidation = new Consolidation(engine, settings.consolidator, settings.extraction.timeout());
         pages = new Pages(engine, store, recaller, settings.extraction.timeout());
@@ -93,6 +113,30 @@ public final class Memory {
     /** The records under their keys. */
     public Store store() {
         return store;
+    }
+
+    /** Appends to, lists, reads and deletes documents. */
+    public Documents documents() {
+        return documents;
+    }
+
+    /** Counts, clears and configures scopes. */
+    public Scopes scopes() {
+        return scopes;
+    }
+
+    /** Exports and imports. */
+    public Archive archive() {
+        return archive;
+    }
+
+    /**
+     * This instance's changes from the subscription on, one for each write that changed something, in the order in which
+     * they became durable. Writes never wait for a subscriber: one that is 65,536 changes behind loses the oldest and gets
+     * {@link Change.Missed} in their place. Completes when the memory closes.
+     */
+    public Flux<Change> changes() {
+        return engine.changes();
     }
 
     /** Named Markdown texts. */
@@ -137,6 +181,45 @@ public final class Memory {
         requireNonNull(scope, "scope");
         requireNonNull(stream, "stream");
         return engine.stream("capture", () -> turns.capture(scope, stream));
+    }
+
+    /** Remembers the facts that the extractor finds in a text of up to 1 MiB, which is not stored itself. */
+    public Mono<List<Written>> capture(Scope scope, String text) {
+        return capture(scope, Fact.of(text));
+    }
+
+    /** The same, for the content of {@code text}, which also gives the facts their actor and the time they were observed. */
+    public Mono<List<Written>> capture(Scope scope, Fact text) {
+        requireNonNull(scope, "scope");
+        requireNonNull(text, "text");
+        return engine.operation("capture_text", () -> texts.capture(scope, text));
+    }
+
+    /**
+     * Stores the text as the next revision of an episode, in one write with the facts that cite it. The same text again
+     * calls no model and writes nothing. Earlier revisions and their facts stay. To capture a long text in chunks, {@link
+     * #load(Scope, Document) load} it as {@link Document#plainText}.
+     */
+    public Mono<Loaded> capture(Scope scope, String episode, Fact text) {
+        requireKey(scope, episode);
+        requireNonNull(text, "text");
+        return engine.operation("capture_text", () -> texts.capture(scope, episode, text));
+    }
+
+    /** Loads a Markdown document with default settings. */
+    public Mono<Loaded> load(Scope scope, String name, String markdown) {
+        return load(scope, Document.markdown(name, markdown));
+    }
+
+    /**
+     * Makes the document's chunks the episodes {@code name-0001} and so on, in one write with their facts. Only chunks whose
+     * text is new go to the models. Chunks that are gone are deleted, with the facts that rest only on them. After a
+     * failure or a cancel the old version is whole, unless the outcome is unknown; then loading again completes the write.
+     */
+    public Mono<Loaded> load(Scope scope, Document document) {
+        requireNonNull(scope, "scope");
+        requireNonNull(document, "document");
+        return engine.operation("load", () -> loader.load(scope, document));
     }
 
     /** Extracts the turns that are waiting at or below the scope, and emits what this call wrote. Errors surface here. */
@@ -222,12 +305,25 @@ public final class Memory {
      * scope. Facts drawn from a forgotten episode stay, and so does the episode of a forgotten fact.
      */
     public Mono<List<RecordId>> forget(Scope scope, List<RecordId> ids) {
+        return forget(scope, ids, deleter::keys);
+    }
+
+    /**
+     * Like {@link #forget(Scope, List)}, and also deletes the facts at or below the scope that rest only on those keys. A
+     * fact that has another source loses the citation and stays.
+     */
+    public Mono<List<RecordId>> forgetWithFacts(Scope scope, List<RecordId> ids) {
+        return forget(scope, ids, keys -> new Forgetter(engine).forget(scope, keys));
+    }
+
+    private Mono<List<RecordId>> forget(
+            Scope scope, List<RecordId> ids, Function<List<RecordKey>, Mono<List<RecordId>>> delete) {
         requireNonNull(scope, "scope");
         List<RecordId> named = List.copyOf(ids);
         return engine.operation("forget", () -> {
             RefusedException.require(
                     named.stream().allMatch(id -> scope.covers(id.scope())), "An id to forget lies outside the scope");
-            return deleter.keys(named.stream().map(RecordKey::of).distinct().toList());
+            return delete.apply(named.stream().map(RecordKey::of).distinct().toList());
         });
     }
 

@@ -35,6 +35,18 @@ public record Search(
         int seeds,
         int radius,
         List<StateKey> states) {
+    /** Whether it goes by both meaning and words. */
+    public boolean comparesBoth() {
+        return vector != null && !terms.isEmpty();
+    }
+
+    /** This search with the text arm off, unless that is its only one. */
+    public Search withoutWords() {
+        return comparesBoth()
+                ? new Search(selection, ranking, text, List.of(), vector, limit, apart, depth, seeds, radius, states)
+                : this;
+    }
+
     @Override
     public String toString() {
         return "Search[" + ranking + ", limit " + limit + "]";

@@ -3,15 +3,18 @@ package dev.hotmemory.recall;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hotmemory.backend.Answer;
 import dev.hotmemory.backend.Ranked;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.model.Reranker;
+import dev.hotmemory.store.internal.ArmSettings;
 import dev.hotmemory.store.internal.Engine;
 import dev.hotmemory.store.internal.Searcher;
 import dev.hotmemory.store.internal.rank.Ranker;
 import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.value.Arms;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
@@ -49,6 +52,8 @@ final class RecallRun {
     private final Stages stages;
     private final Set<Recall.Model> missing = EnumSet.noneOf(Recall.Model.class);
     private final Map<RecordId, MemoryRecord> records = new HashMap<>();
+    private volatile Arms arms = Arms.ALL;
+
     /** Null once the reranker has replaced the scores. */
     private @Nullable Ranking scoredBy;
 
@@ -117,8 +122,9 @@ final class RecallRun {
 
     /** No filter can leave pages out, so where they have taken the places of facts, this searches deeper. */
     private Mono<List<Ranked>> withoutPages(Selection rows, Ranking ranking, float @Nullable [] vector, int asked) {
-        Search search = Ranker.search(rows, ranking, text, vector, asked, true, List.of());
-        return searcher.rank(search, query.explained, () -> watch.note("backend"))
+        return rank(
+                        Ranker.search(rows, ranking, text, vector, asked, true, ArmSettings.keys(selection.scopes())),
+                        engine.arms().assumed(selection.scopes()))
                 .flatMap(answer -> {
                     List<Ranked> all = answer.ranked();
                     List<Ranked> others = all.stream()
@@ -138,8 +144,20 @@ final class RecallRun {
                 });
     }
 
+    /** Searches again if the scopes' settings, which come with the answer, show that the wrong arms ran. */
+    private Mono<Answer> rank(Search search, Arms assumed) {
+        return searcher.rank(
+                        assumed.text() ? search : search.withoutWords(), query.explained, () -> watch.note("backend"))
+                .flatMap(answer -> {
+                    arms = engine.arms().learn(selection.scopes(), answer.states());
+                    return arms.text() == assumed.text() || !search.comparesBoth()
+                            ? Mono.just(answer)
+                            : rank(search, arms);
+                });
+    }
+
     private Mono<List<Ranked>> followEntities(List<Ranked> found) {
-        if (!query.graph) {
+        if (!query.graph || !arms.graph()) {
             return Mono.just(found);
         }
         return fetch(found).flatMap(results -> {

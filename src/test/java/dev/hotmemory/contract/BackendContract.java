@@ -64,4 +64,18 @@ public abstract class BackendContract {
             super(BackendContract.this::newStorage);
         }
     }
+
+    @Nested
+    class Documents extends DocumentContract {
+        Documents() {
+            super(BackendContract.this::newStorage);
+        }
+    }
+
+    @Nested
+    class Lifecycle extends LifecycleContract {
+        Lifecycle() {
+            super(BackendContract.this::newStorage);
+        }
+    }
 }

@@ -14,12 +14,15 @@ import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.backend.State;
+import dev.hotmemory.error.OutcomeUnknownException;
 import dev.hotmemory.value.Scope;
 import java.time.Instant;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -31,6 +34,7 @@ public final class SpyBackend implements Backend {
     public final Queue<Commit> commits = new ConcurrentLinkedQueue<>();
 
     private final Backend backend;
+    private final AtomicReference<UnaryOperator<Commit>> partial = new AtomicReference<>();
     private volatile Function<String, Mono<?>> before = method -> Mono.empty();
 
     public SpyBackend(Backend backend) {
@@ -40,6 +44,11 @@ public final class SpyBackend implements Backend {
     /** Has each call wait for, or fail with, what this returns for its method's name. */
     public void before(Function<String, Mono<?>> step) {
         before = step;
+    }
+
+    /** Has the next commit land only in part, and end with an unknown outcome. */
+    public void landOnce(UnaryOperator<Commit> part) {
+        partial.set(part);
     }
 
     public long count(String method) {
@@ -80,6 +89,11 @@ public final class SpyBackend implements Backend {
 
     @Override
     public Mono<Committed> commit(Commit commit) {
+        UnaryOperator<Commit> part = partial.getAndSet(null);
+        if (part != null) {
+            return backend.commit(part.apply(commit))
+                    .then(Mono.error(new OutcomeUnknownException("Landed in part", null)));
+        }
         return Mono.fromRunnable(() -> commits.add(commit))
                 .then(enter("commit"))
                 .then(backend.commit(commit));

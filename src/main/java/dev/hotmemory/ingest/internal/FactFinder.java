@@ -56,7 +56,13 @@ public final class FactFinder {
                 known(scope, passages).flatMap(known -> extract(scope, new Extraction(passages, zone, known))));
     }
 
-    private Mono<List<MemoryRecord>> known(Scope scope, List<Extraction.Passage> passages) {
+    /** The same, given the known records. */
+    public Mono<List<KeyedFact>> find(Scope scope, List<Extraction.Passage> passages, List<MemoryRecord> known) {
+        return permits.run(extract(scope, new Extraction(passages, zone, known)));
+    }
+
+    /** The scope's records that the passages may repeat or correct. */
+    public Mono<List<MemoryRecord>> known(Scope scope, List<Extraction.Passage> passages) {
         return Mono.defer(() -> {
             String query = Text.head(new Extraction(passages, zone, List.of()).text(), QUERY_LENGTH);
             var selection = new Selection(List.of(scope), Filter.knowledge(), engine.now(), null);
@@ -77,6 +83,7 @@ public final class FactFinder {
                                 .single()
                                 .timeout(timeout, engine.timers())
                                 .onErrorMap(error -> Failures.typed(error, "The extractor")))
+                .transformDeferred(call -> call.retryWhen(engine.retries().whenOverloaded()))
                 .publishOn(CallerThreads.SCHEDULER)
                 .map(facts -> facts.stream()
                         .flatMap(fact -> admit(scope, fact, extraction))

@@ -1,6 +1,8 @@
 package dev.hotmemory.ingest.internal;
 
 import dev.hotmemory.backend.State;
+import dev.hotmemory.backend.StateKey;
+import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.ingest.ExtractionSettings;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.store.internal.Engine;
@@ -70,6 +72,23 @@ public final class Turns {
                         concurrency)
                 .collectList()
                 .flatMap(written -> firstError.get() == null ? Mono.just(written) : Mono.error(firstError.get()));
+    }
+
+    /** Whether the entry holds a conversation's progress. */
+    public static boolean holds(StateKey key) {
+        return key.name().startsWith(Conversation.STATE_PREFIX);
+    }
+
+    /** A conversation's progress after an import: the further of the two. Throws for a malformed one. */
+    public static String merge(@Nullable String stored, String imported) {
+        Progress ours = Progress.parse(stored);
+        Progress theirs = Progress.parse(imported);
+        RefusedException.require(
+                theirs.extracted() >= 0 && theirs.extracted() <= theirs.last() && theirs.last() <= Integer.MAX_VALUE,
+                "A conversation's state is malformed");
+        return ours.reaching(theirs.last())
+                .extractedTo(Math.max(ours.extracted(), theirs.extracted()))
+                .format();
     }
 
     public Mono<Void> close() {

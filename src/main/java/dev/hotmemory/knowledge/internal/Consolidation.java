@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Snapshot;
+import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.model.Consolidator;
 import dev.hotmemory.store.internal.Engine;
@@ -128,6 +129,13 @@ public final class Consolidation {
         } catch (RefusedException bad) {
             engine.meters().absorbed("observation", bad);
             return Stream.empty();
+        }
+    }
+
+    /** Throws if the entry is a fact's mark and the value is none. */
+    public static void checkState(StateKey key, String value) {
+        if (key.name().startsWith(Mark.PREFIX)) {
+            Mark.parse(value);
         }
     }
 }

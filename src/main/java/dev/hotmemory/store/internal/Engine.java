@@ -24,6 +24,7 @@ import dev.hotmemory.store.internal.support.Embeddings;
 import dev.hotmemory.store.internal.support.Failures;
 import dev.hotmemory.store.internal.support.Meters;
 import dev.hotmemory.store.internal.support.Retries;
+import dev.hotmemory.value.Change;
 import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.Scope;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -52,6 +53,8 @@ public final class Engine {
     private final Batching batching;
     private final Clock clock;
     private final Meters meters;
+    private final ArmSettings arms = new ArmSettings();
+    private final Retries retries;
     private final Scheduler scheduler = Schedulers.newSingle("hotmemory-pipeline", true);
 
     private final @Nullable Embeddings embeddings;
@@ -70,7 +73,7 @@ public final class Engine {
         this.batching = batching;
         this.clock = clock;
         this.meters = new Meters(registry);
-        var retries = new Retries(batching.patience(), scheduler, meters);
+        this.retries = new Retries(batching.patience(), scheduler, meters);
         Duration modelTimeout = Collections.max(List.of(batching.patience(), Duration.ofMinutes(2)));
         Embeddings model = embedder == null ? null : new Embeddings(embedder, modelTimeout, scheduler, retries, meters);
         this.embeddings = model;
@@ -88,6 +91,19 @@ public final class Engine {
 
     public Meters meters() {
         return meters;
+    }
+
+    public ArmSettings arms() {
+        return arms;
+    }
+
+    public Retries retries() {
+        return retries;
+    }
+
+    /** This instance's committed changes. A read-only one has none. */
+    public Flux<Change> changes() {
+        return pipeline.changes();
     }
 
     public Optional<Embeddings> embeddings() {

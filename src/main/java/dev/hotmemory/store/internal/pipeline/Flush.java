@@ -39,7 +39,8 @@ final class Flush {
             Clock clock,
             Scheduler scheduler,
             Retries retries,
-            Permits commits) {}
+            Permits commits,
+            ChangeFeed changes) {}
 
     private final Context context;
     private final Batcher.Flight flight;
@@ -105,7 +106,7 @@ final class Flush {
             List<Pending<?>> planned = new ArrayList<>(unanswered.size());
             List<Pending<?>> losers = new ArrayList<>();
             for (Pending<?> write : unanswered) {
-                if (write.plan(workspace, epoch)) {
+                if (write.plan(workspace, epoch, context.changes())) {
                     planned.add(write);
                 } else {
                     losers.add(write);
@@ -157,7 +158,7 @@ final class Flush {
                         workspace.applied((Committed.Applied) outcome);
                         unanswered = losers;
                         flight.release(planned);
-                        planned.forEach(Pending::settle);
+                        planned.forEach(write -> write.settle(context.changes()));
                         return losers.isEmpty() ? Mono.empty() : conflict();
                     });
         }

@@ -8,6 +8,7 @@ import dev.hotmemory.backend.Slot;
 import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.value.Change;
 import dev.hotmemory.value.Scope;
 import java.util.List;
 import java.util.function.Consumer;
@@ -29,6 +30,7 @@ final class Pending<T> {
     private final Consumer<T> onAnswer;
     private final Consumer<RefusedException> onRefusal;
     private final Consumer<Throwable> onError;
+    private @Nullable Journal journal;
     private @Nullable T answer;
     private @Nullable Throwable failure;
 
@@ -67,13 +69,14 @@ final class Pending<T> {
     }
 
     /** Keeps the answer or the failure for when the commit is done. False if the write has to wait for a new snapshot. */
-    boolean plan(Workspace workspace, long epoch) {
+    boolean plan(Workspace workspace, long epoch, ChangeFeed changes) {
         failure = null;
+        journal = changes.hasSubscribers() ? new Journal() : null;
         try {
             if (!erases()) {
                 fence.check(write.scope(), epoch, workspace);
             }
-            answer = workspace.attempt(write);
+            answer = workspace.attempt(write, journal);
         } catch (Workspace.Stale e) {
             return false;
         } catch (RuntimeException e) {
@@ -83,7 +86,7 @@ final class Pending<T> {
     }
 
     /** Tells the caller what was planned. */
-    void settle() {
+    void settle(ChangeFeed changes) {
         if (failure instanceof RefusedException refused) {
             CallerThreads.execute(() -> onRefusal.accept(refused));
         } else if (failure != null) {
@@ -91,6 +94,10 @@ final class Pending<T> {
         } else {
             T value = requireNonNull(answer);
             write.applied(value);
+            Change change = journal == null ? null : journal.of(write, value);
+            if (change != null) {
+                changes.publish(change);
+            }
             CallerThreads.execute(() -> onAnswer.accept(value));
         }
     }

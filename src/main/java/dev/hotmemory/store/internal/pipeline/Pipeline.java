@@ -1,6 +1,7 @@
 package dev.hotmemory.store.internal.pipeline;
 
 import dev.hotmemory.backend.Batching;
+import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.store.internal.support.CallerThreads;
 import dev.hotmemory.store.internal.support.Connection;
@@ -8,9 +9,11 @@ import dev.hotmemory.store.internal.support.Embeddings;
 import dev.hotmemory.store.internal.support.Meters;
 import dev.hotmemory.store.internal.support.Permits;
 import dev.hotmemory.store.internal.support.Retries;
+import dev.hotmemory.value.Change;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Written;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,6 +28,7 @@ import reactor.core.scheduler.Scheduler;
 
 /** The ways into the write queue. Answers arrive on {@link CallerThreads}. */
 public final class Pipeline {
+    private final ChangeFeed changes = new ChangeFeed();
     private final Batcher batcher;
     private final Meters meters;
     private final int window;
@@ -40,7 +44,14 @@ public final class Pipeline {
             Retries retries,
             Meters meters) {
         var context = new Flush.Context(
-                connection, embeddings, cascade, clock, scheduler, retries, new Permits(batching.concurrency()));
+                connection,
+                embeddings,
+                cascade,
+                clock,
+                scheduler,
+                retries,
+                new Permits(batching.concurrency()),
+                changes);
         this.batcher = new Batcher(batching, scheduler, meters, flight -> new Flush(context, flight).run());
         this.meters = meters;
         this.window = (int) Math.min(2L * batching.maxRecords() * batching.concurrency(), batching.queueRecords());
@@ -56,6 +67,11 @@ public final class Pipeline {
         return Mono.create(caller -> offer(write, fence(), false, caller));
     }
 
+    /** Completes when the queue has room for bulk work. */
+    public Mono<Void> room() {
+        return batcher.room();
+    }
+
     /** Waits for room instead of failing. */
     public <T> Mono<T> submitPatiently(Write<T> write, Fence fence) {
         return batcher.room().then(Mono.create(caller -> offer(write, fence, true, caller)));
@@ -63,7 +79,12 @@ public final class Pipeline {
 
     /** Emits how many revisions were removed. */
     public Mono<Long> erase(Scope scope) {
-        return Mono.<LongSupplier>create(caller -> offer(announce(scope), fence(), true, caller))
+        return erase(scope, List.of());
+    }
+
+    /** The same, sparing some state entries. */
+    public Mono<Long> erase(Scope scope, List<StateKey> spared) {
+        return Mono.<LongSupplier>create(caller -> offer(announce(scope, spared), fence(), true, caller))
                 .map(LongSupplier::getAsLong);
     }
 
@@ -90,12 +111,16 @@ public final class Pipeline {
     }
 
     public Mono<Void> close() {
-        return Mono.defer(batcher::close);
+        return Mono.defer(batcher::close).doOnTerminate(changes::close);
     }
 
-    private synchronized Erase announce(Scope scope) {
+    public Flux<Change> changes() {
+        return changes.changes();
+    }
+
+    private synchronized Erase announce(Scope scope, List<StateKey> spared) {
         lastErasure = lastErasure.followedBy(scope);
-        return new Erase(scope, lastErasure);
+        return new Erase(scope, spared, lastErasure);
     }
 
     private <T> void offer(Write<T> write, Fence fence, boolean waited, MonoSink<T> caller) {

@@ -59,6 +59,8 @@ public final class Workspace {
     private final KeyIndex<Fingerprint> twins = new KeyIndex<>(Workspace::fingerprint, this::knownRows);
     private final KeyIndex<RecordKey> citations = new KeyIndex<>(Workspace::citedKeys, this::knownRows);
 
+    private @Nullable Journal journal;
+
     /** A change that the write being planned has made to a key. */
     private record Touch(RecordKey key, @Nullable MemoryRecord headBefore) {}
 
@@ -142,6 +144,9 @@ public final class Workspace {
         set(chains, key, chain.with(row));
         twins.add(row);
         citations.add(row);
+        if (journal != null && !row.record().equals(chain.headRecord())) {
+            journal.stored(row);
+        }
     }
 
     /** Stores the current revision again if it lacks a vector, as after a commit that landed in part. */
@@ -160,7 +165,12 @@ public final class Workspace {
         }
         touches.add(new Touch(key, head));
         set(chains, key, chain(key).delete());
-        return LongStream.rangeClosed(1, head.revision()).mapToObj(key::at).toList();
+        List<RecordId> revisions =
+                LongStream.rangeClosed(1, head.revision()).mapToObj(key::at).toList();
+        if (journal != null) {
+            journal.deleted(key, revisions);
+        }
+        return revisions;
     }
 
     /** The entry's value. The commit holds only if no other writer changes it. */
@@ -186,7 +196,8 @@ public final class Workspace {
     }
 
     /** Plans one write, and takes back its changes if it throws. */
-    <T> T attempt(Write<T> write) {
+    <T> T attempt(Write<T> write, @Nullable Journal journal) {
+        this.journal = journal;
         undo.clear();
         touches.clear();
         int texts = unembedded.size();
@@ -236,7 +247,8 @@ public final class Workspace {
     private Commit.StateChange change(StateKey key, Optional<String> value) {
         State stored = storedStates.get(key);
         long version = stored == null ? 0 : stored.version();
-        if (value.equals(storedValue(key))) {
+        // An entry that an erasure has read is one that it spares, so it is written again.
+        if (value.equals(storedValue(key)) && (erasures.isEmpty() || value.isEmpty())) {
             return new Commit.Check(key, version);
         }
         // A random version cannot come back after a delete, as a count would.

@@ -4,6 +4,7 @@ import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Limits;
+import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Tags;
 import java.time.Instant;
 import java.util.Collection;
@@ -45,6 +46,11 @@ public final class Facts {
     /** Roughly what the fact's text weighs. */
     public static long bytes(Fact fact) {
         return Text.utf8Length(fact.content()) + otherBytes(fact);
+    }
+
+    public static long bytes(MemoryRecord record) {
+        return bytes(List.of(
+                record.content(), record.subject(), record.cues(), record.tags(), record.sources(), record.payload()));
     }
 
     /** When the fact became true: as it says, or else when it was observed, unless it had ended by then. */

@@ -15,6 +15,7 @@ import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Written;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,13 @@ public record KeyedFact(RecordKey key, Fingerprint fingerprint, Fact fact) {
 
     public KeyedFact withSources(List<String> sources) {
         return new KeyedFact(key, fingerprint, fact.withSources(sources));
+    }
+
+    /** The fact with its free-text sources, and these ids in place of those that it cites. */
+    public KeyedFact citing(Collection<String> ids) {
+        Stream<String> freeText =
+                fact.sources().stream().filter(source -> RecordId.parse(source).isEmpty());
+        return withSources(Stream.concat(freeText, ids.stream()).toList());
     }
 
     public Written remember(Workspace workspace) {
