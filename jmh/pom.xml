@@ -36,6 +36,18 @@
       <version>1.0.2.RELEASE</version>
     </dependency>
 
+    <!-- The peer on Postgres -->
+    <dependency>
+      <groupId>dev.langchain4j</groupId>
+      <artifactId>langchain4j-pgvector</artifactId>
+      <version>1.11.0-beta19</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+    </dependency>
+
     <!-- LocalEmbedder -->
     <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>

@@ -25,7 +25,7 @@ create table records (
     id            text collate "C" not null,
     vector        vector,
     cue_vector    vector,
-    terms         jsonb not null,   -- how often it has each term
+    terms         jsonb not null,   -- how often it has each term; null, which takes no space, for once
     thread        bigint,           -- a digest of a turn's scope and conversation
     place         bigint,           -- a turn's number in its conversation
     fingerprint   bigint,           -- a digest of a fact's scope, subject and content
@@ -73,6 +73,20 @@ create table states (
     primary key (tenant, path, name)
 );
 
+-- Statistics hold samples of a column, which would outlive an erasure, and cost time to gather. Only scans read any.
+do $$
+declare
+    _column record;
+begin
+    for _column in
+        select attrelid::regclass as in_table, attname as name from pg_attribute
+        where attrelid in ('records'::regclass, 'states'::regclass) and attnum > 0
+            and attname not in ('tenant', 'path', 'created_at', 'superseded_by', 'forget_after')
+    loop
+        execute format('alter table %s alter %I set statistics 0', _column.in_table, _column.name);
+    end loop;
+end $$;
+
 -- The last commit of each writer, for one that lost its connection. A null `erased` means that it was called off.
 create table receipts (
     writer  uuid primary key,
@@ -105,6 +119,10 @@ $$;
 
 create function has_begun(r records, at timestamptz) returns boolean language sql immutable as $$
     select coalesce(r.valid_from <= at, r.revision = 1 or r.created_at <= at)
+$$;
+
+create function frequency(terms jsonb, term text) returns int language sql immutable as $$
+    select coalesce((terms ->> term)::int, 1)
 $$;
 
 -- The first path after this one and all below it: '0' follows '/'.
@@ -224,7 +242,7 @@ begin
     return _erased;
 end $$;
 
-create function write_records(_removed jsonb, _rows json, _vectors vector[], _cue_vectors vector[])
+create function write_records(_removed jsonb, _rows jsonb, _vectors vector[], _cue_vectors vector[])
 returns void language plpgsql as $$
 begin
     if _removed is not null then
@@ -236,14 +254,19 @@ begin
                 offset 0) r));
     end if;
     insert into records
-    select (r).revision, (r).created_at, (r).superseded_by, (r).forget_after, (r).words,
-        2 * octet_length((r).tenant || (r).path || (r).key) + pg_column_size((r).terms)
-            + coalesce(pg_column_size(v), 0) + coalesce(pg_column_size(c), 0) < 2560,
-        (r).kind, (r).tenant || (r).path, (r).tenant || (r).path || (r).key || '@' || (r).revision, v, c, (r).terms, (r).thread, (r).place,
-        (r).fingerprint, (r).links, (r).observed_at, (r).valid_from, (r).valid_until, (r).expired_at, (r).tenant,
-        (r).path, (r).key, coalesce((r).subject, ''), coalesce((r).actor, ''), (r).content, coalesce((r).payload, '{}'),
-        coalesce((r).forget_reason, ''), coalesce((r).cues, '{}'), coalesce((r).tags, '{}'), coalesce((r).sources, '{}')
-    from (select json_populate_recordset(null::records, _rows) r, unnest(_vectors) v, unnest(_cue_vectors) c) new_rows;
+    select revision, created_at, superseded_by, forget_after, words,
+        2 * octet_length(tenant || path || key) + pg_column_size(terms)
+            + coalesce(pg_column_size(vector), 0) + coalesce(pg_column_size(cue_vector), 0) < 2560,
+        kind, tenant || path, tenant || path || key || '@' || revision, vector, cue_vector, terms, thread, place,
+        fingerprint, links, observed_at, valid_from, valid_until, expired_at, tenant, path, key, coalesce(subject, ''),
+        coalesce(actor, ''), content, coalesce(payload, '{}'), coalesce(forget_reason, ''), coalesce(cues, '{}'),
+        coalesce(tags, '{}'), coalesce(sources, '{}')
+    from rows from (unnest(_vectors), unnest(_cue_vectors), jsonb_to_recordset(_rows) as (
+        revision bigint, created_at timestamptz, superseded_by bigint, forget_after timestamptz, words int, kind text,
+        terms jsonb, thread bigint, place bigint, fingerprint bigint, links bigint[], observed_at timestamptz,
+        valid_from timestamptz, valid_until timestamptz, expired_at timestamptz, tenant text, path text, key text,
+        subject text, actor text, content text, payload text, forget_reason text, cues text[], tags text[], sources text[]))
+        r (vector, cue_vector);
 end $$;
 
 create function write_states(_states jsonb) returns void language plpgsql as $$
@@ -255,7 +278,7 @@ begin
 end $$;
 
 -- Applies a commit, or a part of a large one, and answers {erased}; or writes nothing and answers {lost}.
-create function apply_commit(_request jsonb, _rows json, _vectors vector[], _cue_vectors vector[])
+create function apply_commit(_request jsonb, _rows jsonb, _vectors vector[], _cue_vectors vector[])
 returns setof json language plpgsql set lock_timeout = '10s' as $$
 declare
     _lost json;
@@ -507,7 +530,7 @@ begin
         from measured group by episode),
     hits as materialized (
         select *, (count(*) over (partition by episode, term))::float8 as rows_with from (
-            select episode, id, words, thread, place, term, (terms -> term)::float8 as frequency
+            select episode, id, words, thread, place, term, frequency(terms, term)::float8 as frequency
             from (select *, unnest(_terms) collate "C" as term from measured where terms is not null offset 0) m
             where terms ? term offset 0) h),
     best as materialized (
@@ -539,7 +562,8 @@ begin
     union all
     select json_build_object('episode', r.kind = 'episode', 'record', wire(r, false), 'distance', r.vector <=> _query,
         'cue_distance', r.cue_vector <=> _query, 'words', r.words, 'frequencies', (
-            select json_object_agg(term, r.terms -> term) from (select unnest(_terms) as term) t where r.terms ? term))
+            select json_object_agg(term, frequency(r.terms, term))
+            from (select unnest(_terms) as term) t where r.terms ? term))
     from candidates c, with_id(c.id) r;
 end $$;
 

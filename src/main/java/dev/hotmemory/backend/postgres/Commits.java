@@ -89,7 +89,7 @@ final class Commits {
     }
 
     private Mono<Committed> apply(Connection connection, CommitPart part, String request, String rows) {
-        Statement statement = database.statement(connection, "apply_commit($1::jsonb, $2::json, $3, $4)")
+        Statement statement = database.statement(connection, "apply_commit($1::jsonb, $2::jsonb, $3, $4)")
                 .bind(0, request)
                 .bind(1, rows);
         PgVectors.bind(statement, 2, part.vectors(Row::vector));

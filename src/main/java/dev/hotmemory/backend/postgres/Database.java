@@ -57,18 +57,27 @@ final class Database {
     /**
      * Runs {@code work} at the isolation level read committed: in a transaction if it has {@code manyStatements}, or if
      * the connection's defaults require one. Errors are the driver's own.
-     *
-     * <p>A cancel or a timeout stops work only before it starts. After that it runs to its end and gives the connection
-     * back, because the driver and the pool can lose a connection whose acquisition or result is cancelled.
      */
     <T> Mono<T> use(boolean manyStatements, Duration limit, Function<Connection, Mono<T>> work) {
+        return lend(limit, connection -> run(connection, manyStatements, limit, work));
+    }
+
+    /** Runs a transaction that adds types. The driver learns those when it connects, so the connection is replaced. */
+    <T> Mono<T> alter(Function<Connection, Mono<T>> work) {
+        return lend(timeout, connection -> run(connection, true, timeout, work).delayUntil(done -> retire(connection)));
+    }
+
+    /**
+     * A cancel or a timeout stops work only before it starts. After that it runs to its end and gives the connection
+     * back, because the driver and the pool can lose a connection whose acquisition or result is cancelled.
+     */
+    private <T> Mono<T> lend(Duration limit, Function<Connection, Mono<T>> work) {
         return Mono.<T>create(caller -> {
                     var wanted = new AtomicBoolean(true);
                     caller.onCancel(() -> wanted.set(false));
                     Mono.usingWhen(
                                     Mono.defer(connections::acquire),
-                                    connection ->
-                                            wanted.get() ? run(connection, manyStatements, limit, work) : Mono.empty(),
+                                    connection -> wanted.get() ? work.apply(connection) : Mono.empty(),
                                     Database::release)
                             .subscribe(caller::success, error -> {
                                 if (wanted.get()) {
@@ -93,8 +102,12 @@ final class Database {
                             .then(Mono.error(error)));
         }
         // A connection that has gone silent must not go back into a pool alive.
-        return done.timeout(
-                limit, Mono.defer(() -> release(physical(connection)).then(Mono.error(new TimeoutException()))));
+        return done.timeout(limit, Mono.defer(() -> retire(connection).then(Mono.error(new TimeoutException()))));
+    }
+
+    /** Closes the connection for good, so that its pool replaces it. */
+    private static Mono<Void> retire(Connection connection) {
+        return release(physical(connection));
     }
 
     private static Connection physical(Connection connection) {

@@ -30,7 +30,8 @@ final class Rows {
                 .put("content", record.content())
                 .put("words", terms.words());
         ObjectNode frequencies = row.putObject("terms");
-        terms.frequencies().forEach((term, frequency) -> frequencies.put(Text.storable(term), frequency));
+        terms.frequencies()
+                .forEach((term, frequency) -> frequencies.put(Text.storable(term), frequency == 1 ? null : frequency));
         putText(row, "subject", record.subject());
         putText(row, "actor", record.actor());
         putText(row, "forget_reason", record.forgetReason());

@@ -84,15 +84,12 @@ final class Schema {
         }
         return Mono.fromCallable(Schema::script)
                 .subscribeOn(Schedulers.boundedElastic())
-                .flatMap(script -> database.use(
-                        true,
-                        database.timeout(),
-                        connection -> execute(connection, LOCK)
-                                .then(survey(connection))
-                                .flatMap(found -> found.path("tables").booleanValue()
-                                        ? Mono.empty() // Another replica was first.
-                                        : install(connection, found, script))
-                                .thenReturn(true)));
+                .flatMap(script -> database.alter(connection -> execute(connection, LOCK)
+                        .then(survey(connection))
+                        .flatMap(found -> found.path("tables").booleanValue()
+                                ? Mono.empty() // Another replica was first.
+                                : install(connection, found, script))
+                        .thenReturn(true)));
     }
 
     private Mono<Void> install(Connection connection, JsonNode found, String script) {

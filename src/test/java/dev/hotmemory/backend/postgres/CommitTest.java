@@ -113,7 +113,7 @@ class CommitTest {
         Mono.from(connection.beginTransaction())
                 .then(Database.answers(connection
                         .createStatement(
-                                "select " + postgres.schema + ".apply_commit($1::jsonb, $2::json, '{}', '{}')::text")
+                                "select " + postgres.schema + ".apply_commit($1::jsonb, $2::jsonb, '{}', '{}')::text")
                         .bind(0, part.request().toString())
                         .bind(1, part.rows())))
                 .block();

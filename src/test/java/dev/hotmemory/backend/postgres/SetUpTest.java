@@ -54,7 +54,8 @@ class SetUpTest {
         var pool = (ConnectionPool) ConnectionFactories.get(url);
         postgres.later(pool::dispose);
         pool.warmup().block();
-        Backend backend = postgres.open(PostgresBackend.builderOn(pool));
+        postgres.open(postgres.at(url));
+        Backend backend = postgres.open(PostgresBackend.builderOn(pool).schema(postgres.schema));
         backend.commit(adding(List.of(
                         Fixture.row(Fixture.ALICE, "a", "x", 0.1f, -3e-7f), Fixture.row(Fixture.ALICE, "b", "y"))))
                 .block();

@@ -1,0 +1,187 @@
+package dev.hotmemory.jmh;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hotmemory.Memory;
+import dev.hotmemory.backend.postgres.PostgresBackend;
+import dev.hotmemory.store.SearchQuery;
+import dev.hotmemory.value.Draft;
+import dev.hotmemory.value.Ranking;
+import dev.hotmemory.value.Scope;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntConsumer;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Puts and searches beside LangChain4j's PgVector store, on one throwaway server: {@code jmh/run postgres [puts|search]}.
+ * The contenders take turns, so that a noisy moment falls on all of them. Each figure is a median.
+ */
+public final class Postgres {
+    private static final int SCOPES = 200;
+    private static final int IN_FLIGHT = 64;
+    private static final int PUTS_PER_ROUND = 10_000;
+    private static final int WARM_UP_ROUNDS = 10;
+    private static final int ROUNDS = 5;
+
+    /** Enough cache for both stores' data, and no checkpoint during a round. Commits are durable, as by default. */
+    private static final String SETTINGS =
+            System.getProperty("postgres.settings", "-c shared_buffers=2GB -c max_wal_size=8GB");
+
+    private final Corpus corpus = new Corpus(384);
+    private final String url;
+
+    private Postgres(String url) {
+        this.url = url;
+    }
+
+    public static void main(String[] args) throws Exception {
+        String only = args.length == 0 ? "" : args[0];
+        if (!List.of("", "puts", "search").contains(only)) {
+            System.err.println("usage: jmh/run postgres [puts|search]");
+            System.exit(2);
+        }
+        Path launcher = Path.of(System.getProperty("hotmemory.root", "."), "src", "test", "postgres", "server");
+        Process server = new ProcessBuilder("bash", launcher.toString(), SETTINGS)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        try {
+            var benchmark = new Postgres(requireNonNull(server.inputReader().readLine(), "Postgres did not start"));
+            if (!only.equals("search")) {
+                benchmark.puts();
+            }
+            if (!only.equals("puts")) {
+                benchmark.searches();
+            }
+        } finally {
+            server.getOutputStream().close();
+            server.waitFor();
+        }
+    }
+
+    private void puts() throws IOException {
+        Memory postgres = open("puts");
+        Scheduler callers = Schedulers.fromExecutorService(Executors.newFixedThreadPool(IN_FLIGHT));
+        try (var peer = new PgVectorPeer(url, "peer_puts", corpus);
+                var folder = new Folder()) {
+            Memory embedded = folder.open(corpus);
+            double[] seconds = medianSeconds(
+                    WARM_UP_ROUNDS,
+                    ROUNDS,
+                    round -> drafts(round)
+                            .flatMap(
+                                    draft -> Mono.fromRunnable(() -> peer.add(List.of(draft)))
+                                            .subscribeOn(callers),
+                                    IN_FLIGHT)
+                            .blockLast(),
+                    round -> drafts(round)
+                            .flatMap(postgres.store()::put, IN_FLIGHT)
+                            .blockLast(),
+                    round -> drafts(round)
+                            .flatMap(embedded.store()::put, IN_FLIGHT)
+                            .blockLast());
+            embedded.close().block();
+            System.out.println("Durable single puts of 384 dimensions, 64 in flight");
+            print("%,10.0f /s", s -> PUTS_PER_ROUND / s, seconds, "hotmemory on Postgres", "hotmemory embedded");
+        } finally {
+            callers.dispose();
+            postgres.close().block();
+        }
+    }
+
+    private static Flux<Draft> drafts(int round) {
+        return Corpus.drafts(round * PUTS_PER_ROUND, PUTS_PER_ROUND, SCOPES);
+    }
+
+    private void searches() throws SQLException {
+        Memory postgres = open("search");
+        try (var peer = new PgVectorPeer(url, "peer_search", corpus)) {
+            Flux<Draft> drafts = Corpus.drafts(0, SCOPES * 1000, SCOPES);
+            Mono.when(
+                            postgres.store().putAll(drafts),
+                            drafts.buffer(1000).doOnNext(peer::add).subscribeOn(Schedulers.boundedElastic()))
+                    .block();
+            peer.execute("vacuum analyze"); // Both stores' tables, as autovacuum would within a minute.
+            peer.execute("checkpoint");
+            for (int n = 0; n < 20; n++) {
+                if (!Set.copyOf(peer.nearest(scope(n), Corpus.question(n))).equals(Set.copyOf(nearest(postgres, n)))) {
+                    throw new IllegalStateException("The two stores found different records");
+                }
+            }
+            double[] seconds = medianSeconds(
+                    1200, 600, n -> peer.nearest(scope(n), Corpus.question(n)), n -> nearest(postgres, n));
+            double[] hybrid = medianSeconds(
+                    300, 200, n -> postgres.recall(scope(n), Corpus.question(n)).block());
+            System.out.println("Top 10 in one scope of 1,000, among 200,000 written in turn");
+            print(
+                    "%10.2f ms",
+                    s -> 1000 * s,
+                    new double[] {seconds[0], seconds[1], hybrid[0]},
+                    "hotmemory, VECTOR",
+                    "hotmemory, default recall");
+        } finally {
+            postgres.close().block();
+        }
+    }
+
+    private static List<String> nearest(Memory memory, int n) {
+        return memory.store()
+                .search(SearchQuery.of(Corpus.question(n), scope(n))
+                        .withRanking(Ranking.VECTOR)
+                        .withLimit(10))
+                .map(hit -> hit.record().content())
+                .collectList()
+                .block();
+    }
+
+    private static Scope scope(int n) {
+        return Corpus.scope(n * 37L % SCOPES);
+    }
+
+    private Memory open(String schema) {
+        Memory memory = Memory.builder(
+                        PostgresBackend.builder(url).schema(schema).build())
+                .embedder(corpus)
+                .build();
+        memory.ready().block();
+        return memory;
+    }
+
+    private static double[] medianSeconds(int warmUps, int rounds, IntConsumer... contenders) {
+        double[][] seconds = new double[contenders.length][warmUps + rounds];
+        for (int round = 0; round < warmUps + rounds; round++) {
+            for (int i = 0; i < contenders.length; i++) {
+                long start = System.nanoTime();
+                contenders[i].accept(round);
+                seconds[i][round] = (System.nanoTime() - start) / 1e9;
+            }
+        }
+        return Arrays.stream(seconds)
+                .mapToDouble(
+                        times -> Arrays.stream(times).skip(warmUps).sorted().toArray()[rounds / 2])
+                .toArray();
+    }
+
+    /** The first time is the peer's. */
+    private static void print(String format, DoubleUnaryOperator figure, double[] seconds, String... ours) {
+        for (int i = 0; i < seconds.length; i++) {
+            String name = i == 0 ? "LangChain4j PgVector" : ours[i - 1];
+            System.out.printf(
+                    Locale.ROOT,
+                    "  %-28s" + format + " %6.2fx%n",
+                    name,
+                    figure.applyAsDouble(seconds[i]),
+                    seconds[0] / seconds[i]);
+        }
+    }
+}
