@@ -57,6 +57,13 @@ final class Fixture implements AfterEachCallback {
         return memory;
     }
 
+    /** The URL of an empty database that is named like the schema. */
+    String newDatabase(String options) {
+        sql("create database SCHEMA template template0 " + options);
+        later(() -> sql("drop database SCHEMA with (force)"));
+        return TestServer.url().replaceFirst("/[^/]*$", "/" + schema);
+    }
+
     /** Runs after the test, last in first out. */
     void later(Runnable cleanUp) {
         cleanUps.push(cleanUp);

@@ -40,7 +40,7 @@ class SetUpTest {
 
     @Test
     void replicasThatStartTogetherOnAnEmptyDatabaseAllOpen() {
-        String url = newDatabase("");
+        String url = postgres.newDatabase("");
         List<Backend> replicas =
                 Stream.generate(() -> postgres.build(postgres.at(url))).limit(6).toList();
         Flux.fromIterable(replicas).flatMap(replica -> replica.open(opening(2))).blockLast();
@@ -50,7 +50,7 @@ class SetUpTest {
 
     @Test
     void applicationsPoolWorksAlthoughItIsOlderThanTheExtensionAndStaysOpen() {
-        String url = newDatabase("").replace("r2dbc:", "r2dbc:pool:") + "?initialSize=1&maxSize=1";
+        String url = postgres.newDatabase("").replace("r2dbc:", "r2dbc:pool:") + "?initialSize=1&maxSize=1";
         var pool = (ConnectionPool) ConnectionFactories.get(url);
         postgres.later(pool::dispose);
         pool.warmup().block();
@@ -71,7 +71,7 @@ class SetUpTest {
 
     @Test
     void sessionDefaultsAndAnExtensionOffTheSearchPathChangeNothing() {
-        String url = newDatabase("");
+        String url = postgres.newDatabase("");
         TestServer.sql(url, """
                 create schema extensions; create extension vector with schema extensions;
                 alter database NAME set default_transaction_isolation = serializable;
@@ -99,7 +99,7 @@ class SetUpTest {
         String user = TestServer.newName();
         postgres.sql("create role " + user + " login password 'secret'");
         postgres.later(() -> postgres.sql("drop role " + user));
-        String url = newDatabase("");
+        String url = postgres.newDatabase("");
         Backend backend = postgres.build(postgres.at(url.replaceFirst("//.*@", "//" + user + ":secret@")));
         assertRefused(backend, "CREATE EXTENSION vector");
         TestServer.sql(url, "create extension vector");
@@ -118,7 +118,7 @@ class SetUpTest {
     void serverWithoutPgvectorIsNamed() {
         Assumptions.assumeTrue(
                 Integer.parseInt(postgres.sql("show server_version_num").get(0)) >= 180000);
-        String url = newDatabase("");
+        String url = postgres.newDatabase("");
         postgres.sql("alter database SCHEMA set extension_control_path = '/nowhere'");
         assertRefused(postgres.build(postgres.at(url)), "lacks pgvector");
     }
@@ -126,7 +126,8 @@ class SetUpTest {
     @Test
     void databaseThatIsNotUtf8IsRefused() {
         assertRefused(
-                postgres.build(postgres.at(newDatabase("encoding LATIN1 locale_provider libc locale 'C'"))), "UTF8");
+                postgres.build(postgres.at(postgres.newDatabase("encoding LATIN1 locale_provider libc locale 'C'"))),
+                "UTF8");
     }
 
     @Test
@@ -193,12 +194,6 @@ class SetUpTest {
             assertThatThrownBy(() -> at.invoke("r2dbc:postgresql://127.0.0.1/db"))
                     .hasMessageContaining(":" + missing);
         }
-    }
-
-    private String newDatabase(String options) {
-        postgres.sql("create database SCHEMA template template0 " + options);
-        postgres.later(() -> postgres.sql("drop database SCHEMA with (force)"));
-        return TestServer.url().replaceFirst("/[^/]*$", "/" + postgres.schema);
     }
 
     private static void assertRefused(Backend backend, String advice) {
