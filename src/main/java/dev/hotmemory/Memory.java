@@ -275,7 +275,8 @@ public final class Memory {
 
     public Flux<Hit> candidates(List<Scope> scopes, Fact fact, int limit) {
         Ranking ranking = engine.embeddings().isPresent() ? Ranking.VECTOR : Ranking.TEXT;
-        return store.search(new SearchQuery(fact.content(), scopes, Filter.knowledge(), limit, ranking, null));
+        return store.search(new SearchQuery(fact.content(), scopes, Filter.knowledge(), limit, ranking, null))
+                .filter(hit -> hit.record().isStated()); // Superseding an observation or a page would correct no fact.
     }
 
     /**

@@ -189,11 +189,14 @@ class ConsolidationTest extends ObservationFixture {
     }
 
     @Test
-    void theExtractorIsNotShownObservationsOrPagesAsKnown() {
+    void observationsAndPagesAreNeverOfferedAsFactsToCorrect() {
         about("tea", "green tea", "black tea");
         consolidate();
         memory.pages().create(ALICE, "tea", "tea").block();
 
+        assertThat(all(memory.candidates(ALICE, Fact.of("tea"))))
+                .extracting(hit -> hit.record().content())
+                .containsExactlyInAnyOrder("green tea", "black tea");
         capture(turn("1", "tea"));
         memory.extractPending(ALICE).block();
 

@@ -9,8 +9,6 @@ import dev.hotmemory.model.Extractor;
 import dev.hotmemory.store.internal.Engine;
 import dev.hotmemory.store.internal.Searcher;
 import dev.hotmemory.store.internal.rules.KeyedFact;
-import dev.hotmemory.store.internal.support.CallerThreads;
-import dev.hotmemory.store.internal.support.Failures;
 import dev.hotmemory.store.internal.support.Permits;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
@@ -75,16 +73,11 @@ public final class FactFinder {
     }
 
     private Mono<List<KeyedFact>> extract(Scope scope, Extraction extraction) {
-        return engine.meters()
-                .model(
+        return engine.model(
                         "extract",
-                        () -> Mono.defer(() -> extractor.extract(extraction))
-                                .subscribeOn(CallerThreads.SCHEDULER)
-                                .single()
-                                .timeout(timeout, engine.timers())
-                                .onErrorMap(error -> Failures.typed(error, "The extractor")))
-                .transformDeferred(call -> call.retryWhen(engine.retries().whenOverloaded()))
-                .publishOn(CallerThreads.SCHEDULER)
+                        "The extractor",
+                        timeout,
+                        () -> extractor.extract(extraction).single())
                 .map(facts -> facts.stream()
                         .flatMap(fact -> admit(scope, fact, extraction))
                         .toList());

@@ -177,7 +177,7 @@ public final class Engine {
         return call(Backend::compact);
     }
 
-    /** Calls a caller's model: on the callers' threads, metered as {@code name}, and with a typed error that says {@code who} failed. */
+    /** Calls a caller's model: on the callers' threads, metered as {@code name}, and with a typed error that says {@code who} failed. An overload is waited out. */
     public <T> Mono<T> model(String name, String who, Duration timeout, Supplier<Mono<T>> call) {
         return meters.model(
                         name,
@@ -185,6 +185,7 @@ public final class Engine {
                                 .subscribeOn(CallerThreads.SCHEDULER)
                                 .timeout(timeout, timers())
                                 .onErrorMap(error -> Failures.typed(error, who)))
+                .transformDeferred(attempt -> attempt.retryWhen(retries().whenOverloaded()))
                 .publishOn(CallerThreads.SCHEDULER);
     }
 
