@@ -62,7 +62,12 @@ public record RecordId(Scope scope, String storedKey, long revision) implements 
 
     @Override
     public int compareTo(RecordId other) {
-        return Text.CODE_POINT_ORDER.compare(toString(), other.toString());
+        boolean keysDecide = scope.equals(other.scope)
+                && !storedKey.startsWith(other.storedKey)
+                && !other.storedKey.startsWith(storedKey);
+        return keysDecide
+                ? Text.CODE_POINT_ORDER.compare(storedKey, other.storedKey)
+                : Text.CODE_POINT_ORDER.compare(toString(), other.toString());
     }
 
     @Override

@@ -69,7 +69,7 @@ public class RecallUnderWrites {
 
     @TearDown
     public void close() throws IOException {
-        System.out.printf(Locale.ROOT, "%.0f puts/s ", puts.get() * 1e9 / (System.nanoTime() - started));
+        System.out.printf(Locale.ROOT, "%n%.0f puts a second%n", puts.get() * 1e9 / (System.nanoTime() - started));
         writing.getNow(null); // Throws if a put failed.
         writing.cancel(true);
         memory.close().block();

@@ -192,9 +192,9 @@ final class Query {
         /** The union of the lists, once all views are ranked. */
         Map<RecordKey, Scored> candidates() {
             if (candidates == null) {
-                candidates = new HashMap<>();
+                candidates = new HashMap<>(8 * nearest.rows().size());
                 for (Shortlist list : List.of(nearest, nearestCues, bestText)) {
-                    for (Scored row : list.best(search.depth())) {
+                    for (Scored row : list.rows()) {
                         candidates.putIfAbsent(RecordKey.of(row.record().id()), row);
                     }
                 }

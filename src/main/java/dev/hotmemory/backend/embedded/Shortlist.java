@@ -41,6 +41,10 @@ final class Shortlist {
         }
     }
 
+    List<Scored> rows() {
+        return rows;
+    }
+
     List<Scored> best(int count) {
         return rows.subList(0, Math.min(count, rows.size()));
     }

@@ -129,6 +129,18 @@ class OpeningTest {
     }
 
     @Test
+    void opensABackupThatSqliteTookWhileItWasOpen() {
+        EmbeddedBackend backend = open(file);
+        backend.commit(adding(SCOPE, 0, 2000, "tea")).block();
+        Path backup = folder.resolve("backup.db");
+        alter("VACUUM INTO '" + backup + "'");
+        backend.close().block();
+
+        file = backup;
+        assertStillFilled();
+    }
+
+    @Test
     void refusesAFolder() {
         assertRefused(EmbeddedBackend.at(folder), "not a file");
     }
