@@ -205,6 +205,20 @@ class LoadTest extends DocumentFixture {
     }
 
     @Test
+    void aForgottenEpisodesFactsDoNotCiteTheNextTextUnderItsKey() {
+        memory.forget(
+                        ALICE,
+                        memory.capture(ALICE, "call", Fact.of("- oak\n"))
+                                .block()
+                                .episodes())
+                .block();
+
+        memory.capture(ALICE, "call", Fact.of("- tin\n")).block();
+
+        assertThat(cited()).containsExactly("oak:", "tin: call");
+    }
+
+    @Test
     void randomEditsAndAppendsLeaveExactlyTheDocumentsFacts() {
         var random = new Random(7);
         List<String> sections = new ArrayList<>();

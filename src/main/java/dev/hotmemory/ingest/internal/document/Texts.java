@@ -20,6 +20,7 @@ import dev.hotmemory.store.internal.rules.Facts;
 import dev.hotmemory.store.internal.rules.KeyedFact;
 import dev.hotmemory.store.internal.rules.PutRules;
 import dev.hotmemory.store.internal.rules.Remember;
+import dev.hotmemory.store.internal.rules.Support;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
@@ -27,6 +28,7 @@ import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Written;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -141,6 +143,7 @@ public final class Texts {
         @Override
         public void alsoRead(Lookup lookup) {
             facts.alsoRead(lookup);
+            lookup.cited().add(key);
         }
 
         @Override
@@ -150,7 +153,13 @@ public final class Texts {
 
         @Override
         public Loaded plan(Workspace workspace) {
-            requireFree(workspace.head(key));
+            MemoryRecord head = workspace.head(key);
+            requireFree(head);
+            if (head == null) { // The ids of a forgotten episode are about to name another text.
+                workspace.citing(key).stream()
+                        .filter(MemoryRecord::isStated)
+                        .forEach(fact -> Support.revise(workspace, RecordKey.of(fact.id()), this::otherSources, true));
+            }
             Written stored = PutRules.put(workspace, key, episode, false);
             if (extracted) {
                 workspace.putState(state, stamp(requireNonNull(workspace.head(key))));
@@ -167,6 +176,12 @@ public final class Texts {
             };
             var chunk = new Loaded.Chunk(1, outcome, stored.id(), extracted ? Tokens.estimate(episode.content()) : 0);
             return loaded(chunk, written);
+        }
+
+        private Optional<List<String>> otherSources(MemoryRecord fact) {
+            return Optional.of(fact.sources().stream()
+                    .filter(source -> !RecordId.parse(source).map(RecordKey::of).equals(Optional.of(key)))
+                    .toList());
         }
     }
 }
