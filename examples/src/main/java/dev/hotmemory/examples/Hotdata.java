@@ -10,12 +10,12 @@ import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Written;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,25 +53,25 @@ public final class Hotdata {
     private static void run(Supplier<HotdataBackend.Builder> builder) {
         Scope plant = Scope.of("example", UUID.randomUUID().toString());
         Embedder embedder = LocalEmbedder.create();
-        MeterRegistry meters = new SimpleMeterRegistry();
         Function<HotdataBackend.Builder, Memory> open = backend -> Memory.builder(backend.build())
                 .embedder(embedder)
-                .meterRegistry(meters)
+                .meterRegistry(new SimpleMeterRegistry())
                 .build();
         Memory first = open.apply(builder.get());
         Memory second = open.apply(builder.get());
         Memory reader = open.apply(builder.get().readOnly());
+        List<Memory> all = List.of(first, second, reader);
 
-        step("Opened two writers and a reader", meters, first.ready().then(Mono.when(second.ready(), reader.ready())));
+        step("Opened two writers and a reader", all, first.ready().then(Mono.when(second.ready(), reader.ready())));
 
         Flux<Written> facts = Flux.range(1, 64)
                 .flatMap(pump ->
                         first.remember(plant, Fact.of("Pump " + pump + " takes the seal in bin " + (100 + pump))));
-        step("Remembered 64 facts, each in a call of its own", meters, facts.then());
+        step("Remembered 64 facts, each in a call of its own", all, facts.then());
 
         step(
                 "Put one key from both writers at once",
-                meters,
+                all,
                 Mono.when(
                         first.store().put(Draft.of(plant, "shift", Fact.of("Ana has the night shift"))),
                         second.store().put(Draft.of(plant, "shift", Fact.of("Bo has the night shift")))));
@@ -82,23 +82,24 @@ public final class Hotdata {
 
         RecallQuery query =
                 RecallQuery.of("Where is the seal for pump 17?", plant).withLimit(2);
-        System.out.print(step("Recalled: " + query.query(), meters, reader.recall(query))
+        System.out.print(step("Recalled: " + query.query(), all, reader.recall(query))
                 .text()
                 .indent(2));
 
-        step("Erased it all", meters, first.erase(plant));
+        step("Erased it all", all, first.erase(plant));
         Mono.when(first.close(), second.close(), reader.close()).block();
     }
 
-    private static <T> T step(String what, MeterRegistry meters, Mono<T> work) {
-        long before = requests(meters);
+    private static <T> T step(String what, List<Memory> all, Mono<T> work) {
+        long before = requests(all);
         T result = work.block();
-        System.out.println(what + " (requests: " + (requests(meters) - before) + ")");
+        System.out.println(what + " (requests: " + (requests(all) - before) + ")");
         return result;
     }
 
-    private static long requests(MeterRegistry meters) {
-        return meters.find("hotmemory.hotdata.requests").timers().stream()
+    private static long requests(List<Memory> all) {
+        return all.stream()
+                .flatMap(memory -> memory.meterRegistry().find("hotmemory.hotdata.requests").timers().stream())
                 .mapToLong(Timer::count)
                 .sum();
     }

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hotmemory.Memory;
 import dev.hotmemory.model.Embedder;
+import dev.hotmemory.model.Extraction;
 import dev.hotmemory.recall.Episodes;
 import dev.hotmemory.recall.RecallQuery;
 import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Fact;
+import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
-import dev.hotmemory.value.Turn;
 import dev.hotmemory.value.Written;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -19,7 +20,6 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +28,8 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -82,6 +84,7 @@ public final class Hotdata {
                 () -> put(64));
         timeTwoProcesses();
         timeRecalls();
+        timeDocument();
         List<RecordId> doomed = new ArrayList<>();
         Mono<?> twenty = put(20).doOnNext(written -> {
             doomed.clear();
@@ -104,10 +107,10 @@ public final class Hotdata {
 
     private void timeRecalls() {
         Scope scope = Scope.of("cited");
-        List<String> episodes = memory.capture(
-                        scope,
-                        Flux.range(0, 11)
-                                .map(i -> Turn.of("chat", "t" + i, "Ana", "Pump " + i + " leaks", Instant.now())))
+        List<String> episodes = memory.store()
+                .putAll(Flux.range(0, 11)
+                        .map(i -> Draft.of(
+                                scope, "e" + i, Fact.of("Pump " + i + " leaks").withKind(Kind.EPISODE))))
                 .map(turn -> turn.id().toString())
                 .collectList()
                 .block();
@@ -131,6 +134,31 @@ public final class Hotdata {
                     Mono.empty(),
                     () -> memory.recall(query.withRanking(ranking)));
         }
+    }
+
+    private void timeDocument() {
+        var documents = new AtomicInteger();
+        Supplier<Mono<?>> load = () -> memory.load(SCOPE, "runbook-" + documents.get(), runbook(documents.get()))
+                .filter(loaded -> loaded.chunks().size() == 30)
+                .single();
+        Mono<?> next = put(1).doOnSuccess(written -> documents.incrementAndGet());
+        time("Load 30 chunks, 3 facts each", "5.2", 3, next, load);
+        Mono.delay(LONG_IDLE).block();
+        time("The same, unchanged", "", 3, Mono.empty(), load);
+    }
+
+    private static String runbook(int number) {
+        return IntStream.range(0, 30)
+                .mapToObj(step -> "## Step " + step + "\n\n"
+                        + Corpus.text(100L * number + step).repeat(12))
+                .collect(Collectors.joining("\n\n"));
+    }
+
+    private static Mono<List<Fact>> threeFacts(Extraction extraction) {
+        return Flux.range(0, 3)
+                .map(i -> "Point " + i + " of chunk " + extraction.text().hashCode())
+                .map(point -> Fact.of(point + " holds.").withCues("Does " + point + " hold?"))
+                .collectList();
     }
 
     private void timeTwoProcesses() throws IOException {
@@ -225,6 +253,7 @@ public final class Hotdata {
     private static Memory memoryAt(String url) {
         return Memory.builder(StandIn.backend(url, DATABASE))
                 .embedder(new RandomVectors())
+                .extractor(Hotdata::threeFacts)
                 .build();
     }
 

@@ -8,6 +8,8 @@ import dev.hotmemory.error.OutcomeUnknownException;
 import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Fact;
+import dev.hotmemory.value.MemoryRecord;
+import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Turn;
 import java.time.Duration;
 import java.time.Instant;
@@ -118,6 +120,34 @@ class HalfLandedTest extends HotdataFixture {
 
             assertThat(Table.ALL.stream().flatMap(table -> ids(table).stream())).noneMatch(id -> id.startsWith("acme"));
         }
+    }
+
+    @Test
+    void aRetryCompletesADocumentWhereverItStopped() {
+        Memory extracting = Memory.builder(builder().build())
+                .embedder(embedder)
+                .extractor(extraction ->
+                        Mono.just(List.of(cued("Noted " + extraction.text().strip()))))
+                .build();
+        memory.close().block();
+        for (Table broken : List.of(Table.CUE, Table.MEMORY, Table.EPISODE, Table.STATE)) {
+            Scope scope = SCOPE.child(broken.name());
+            for (String text : List.of("First", "Second")) {
+                Mono<?> load = extracting.load(scope, "notes", text);
+                failWhileBroken(broken, load);
+
+                load.block();
+
+                assertThat(extracting
+                                .store()
+                                .list(scope)
+                                .map(MemoryRecord::content)
+                                .toIterable())
+                        .as("with %s broken", broken)
+                        .containsExactlyInAnyOrder(text, "Noted " + text);
+            }
+        }
+        extracting.close().block();
     }
 
     @Test
