@@ -8,7 +8,7 @@ import java.time.Duration;
  * when its oldest write has waited {@code interval}, provided that fewer than {@code concurrency} flushes are under
  * way. Writes that arrive meanwhile join the next flush, so batches grow with load even at an interval of zero.
  *
- * @param queueRecords the most records that may be accepted and not yet answered; 100,000 by default
+ * @param queueRecords the most records that may be accepted and not yet answered; 60,000 by default
  * @param queueBytes likewise in bytes; 64 MiB by default
  * @param patience how long a flush waits out a backend or an embedder that says "not now"; 2 minutes by default
  */
@@ -28,7 +28,7 @@ public record Batching(
     }
 
     public static Batching of(int maxRecords, long maxBytes, Duration interval, int concurrency) {
-        return new Batching(maxRecords, maxBytes, interval, concurrency, 100_000, 64 << 20, Duration.ofMinutes(2));
+        return new Batching(maxRecords, maxBytes, interval, concurrency, 60_000, 64 << 20, Duration.ofMinutes(2));
     }
 
     public Batching withMaxRecords(int maxRecords) {
