@@ -8,7 +8,7 @@ import java.time.Duration;
  * characters, or when the conversation has been idle for {@code idle}.
  *
  * @param concurrency the most extractor calls at once, for turns and documents together
- * @param timeout after which a call counts as failed
+ * @param timeout after which a call counts as failed; it is granted again for each 10,000 characters of a long text
  */
 public record ExtractionSettings(int maxTurns, int maxLength, Duration idle, int concurrency, Duration timeout) {
     public ExtractionSettings {

@@ -34,10 +34,6 @@ public final class Postgres {
     private static final int WARM_UP_ROUNDS = 10;
     private static final int ROUNDS = 5;
 
-    /** Enough cache for both stores' data, and no checkpoint during a round. Commits are durable, as by default. */
-    private static final String SETTINGS =
-            System.getProperty("postgres.settings", "-c shared_buffers=2GB -c max_wal_size=8GB");
-
     private final Corpus corpus = new Corpus(384);
     private final String url;
 
@@ -51,21 +47,13 @@ public final class Postgres {
             System.err.println("usage: jmh/run postgres [puts|search]");
             System.exit(2);
         }
-        Path launcher = Path.of(System.getProperty("hotmemory.root", "."), "src", "test", "postgres", "server");
-        Process server = new ProcessBuilder("bash", launcher.toString(), SETTINGS)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        try {
-            var benchmark = new Postgres(requireNonNull(server.inputReader().readLine(), "Postgres did not start"));
+try (var server = new PostgresServer()) { var benchmark = new Postgres(server.url);
             if (!only.equals("search")) {
                 benchmark.puts();
             }
             if (!only.equals("puts")) {
                 benchmark.searches();
             }
-        } finally {
-            server.getOutputStream().close();
-            server.waitFor();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.hotmemory.ingest.internal;
 
+import dev.hotmemory.ingest.internal.WindowExtractor.Reach;
 import dev.hotmemory.ingest.ExtractionSettings;
 import dev.hotmemory.store.internal.Engine;
 import dev.hotmemory.store.internal.support.CallerThreads;
@@ -22,6 +23,7 @@ import reactor.core.publisher.Sinks;
  */
 final class Backlog {
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(30);
+private static final int TRIES_BEFORE_SKIPPING = 3;
 
     private final Engine engine;
     private final WindowExtractor extractor;
@@ -63,7 +65,7 @@ final class Backlog {
         return Mono.using(
                         () -> enter(conversation),
                         entry -> entry.oneAtATime.run(
-                                extractor.extract(conversation, upTo, false).collectList()),
+                                extractor.extract(conversation, upTo, Reach.EVERYTHING).collectList()),
                         entry -> leave(conversation, entry))
                 .flatMapIterable(written -> written);
     }
@@ -97,25 +99,25 @@ final class Backlog {
         } else if (entry.runs > 0) {
             dueIn(conversation, entry, settings.idle());
         } else {
-            start(conversation, false);
+            start(conversation, entry.failures < TRIES_BEFORE_SKIPPING ? Reach.EVERYTHING : Reach.PAST_REFUSALS);
         }
     }
 
     private void startIfFull(Conversation conversation, Entry entry) {
         if (entry.runs == 0 && (entry.turns >= settings.maxTurns() || entry.length >= settings.maxLength())) {
-            start(conversation, true);
+            start(conversation, Reach.FULL_WINDOWS);
         }
     }
 
-    private void start(Conversation conversation, boolean onlyFull) {
+    private void start(Conversation conversation, Reach reach) {
         if (closed) {
             return;
         }
         Entry entry = enter(conversation);
-        entry.turns = onlyFull ? entry.turns % settings.maxTurns() : 0;
+        entry.turns = reach == Reach.FULL_WINDOWS ? entry.turns % settings.maxTurns() : 0;
         entry.length = 0;
         entry.oneAtATime
-                .run(extractor.extract(conversation, Long.MAX_VALUE, onlyFull).then())
+                .run(extractor.extract(conversation, Long.MAX_VALUE, reach).then())
                 .subscribeOn(CallerThreads.SCHEDULER)
                 .subscribe(null, error -> ended(conversation, entry, error), () -> ended(conversation, entry, null));
     }

@@ -1,5 +1,6 @@
 package dev.hotmemory.ingest.internal;
 
+import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.State;
 import dev.hotmemory.error.ClosedException;
@@ -30,7 +31,15 @@ final class WindowExtractor {
     private final Sinks.Empty<Void> stop = Sinks.empty();
     private volatile boolean stopped;
 
-    /** One try at the next window. It wrote nothing and must pause if another instance has the window. */
+    /** How far a run goes. */
+enum Reach {
+/** It leaves a last window that could still grow. */
+FULL_WINDOWS,
+EVERYTHING,
+/** It also gives up on turns that the extractor refuses, which would hold back the later ones for good. */
+PAST_REFUSALS }
+
+/** One try at the next window. It wrote nothing and must pause if another instance has the window. */
     private record Step(List<Written> written, boolean pause) {
         static final Step WAIT = new Step(List.of(), true);
     }
@@ -43,15 +52,11 @@ final class WindowExtractor {
         this.permits = new Permits(settings.concurrency()); // Bounds the windows that are read and claimed at once.
     }
 
-    /**
-     * Extracts until the place {@code upTo} is covered, or the end of the conversation.
-     *
-     * @param onlyFull whether to leave a last window that could still grow
-     */
-    Flux<Written> extract(Conversation conversation, long upTo, boolean onlyFull) {
+    /** Extracts until the place {@code upTo} is covered, or the end of the conversation. */
+    Flux<Written> extract(Conversation conversation, long upTo, Reach reach) {
         return Flux.defer(() -> {
             Fence fence = engine.pipeline().fence();
-            Mono<Step> step = permits.run(Mono.defer(() -> step(conversation, upTo, onlyFull, fence)));
+            Mono<Step> step = permits.run(Mono.defer(() -> step(conversation, upTo, reach, fence)));
             return step.expand(last ->
                             last.pause() ? step.delaySubscription(WAIT_FOR_OTHER_INSTANCE, engine.timers()) : step)
                     .concatMapIterable(Step::written);
@@ -64,7 +69,7 @@ final class WindowExtractor {
         stop.emitEmpty(Sinks.EmitFailureHandler.FAIL_FAST);
     }
 
-    private Mono<Step> step(Conversation conversation, long upTo, boolean onlyFull, Fence fence) {
+    private Mono<Step> step(Conversation conversation, long upTo, Reach reach, Fence fence) {
         if (stopped) {
             return Mono.error(new ClosedException());
         }
@@ -80,8 +85,8 @@ final class WindowExtractor {
                 return Mono.just(Step.WAIT);
             }
             return window(conversation, progress)
-                    .filter(window -> window.full() || !onlyFull)
-                    .flatMap(window -> claims.holding(window, fence, store(window, fence))
+                    .filter(window -> window.full() || reach != Reach.FULL_WINDOWS)
+                    .flatMap(window -> claims.holding(window, fence, store(window, reach, fence))
                             .map(written -> new Step(written, false))
                             .defaultIfEmpty(Step.WAIT));
         });
@@ -102,11 +107,11 @@ final class WindowExtractor {
         });
     }
 
-    private Mono<List<Written>> store(Window window, Fence fence) {
+    private Mono<List<Written>> store(Window window, Reach reach, Fence fence) {
         Scope scope = window.conversation().scope();
         Mono<List<KeyedFact>> facts =
                 window.turns().isEmpty() ? Mono.just(List.of()) : finder.find(scope, window.passages());
-        return facts.takeUntilOther(stop.asMono())
+        return facts.onErrorResume(RefusedException.class, refusal -> reach == Reach.PAST_REFUSALS ? finder.findPastRefusals(scope, window.passages()) : Mono.error(refusal)).takeUntilOther(stop.asMono())
                 .switchIfEmpty(Mono.error(ClosedException::new))
                 .flatMap(found ->
                         engine.pipeline().submitPatiently(new WindowWrite(window, new Remember(scope, found)), fence));

@@ -155,13 +155,13 @@ class OpeningTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "memory.db"})
-    void opensOnceTheFolderOrTheFileIsWritable(String name) {
-        fill();
-        Path locked = folder.resolve(name);
-        assumeFalse(
-                !locked.toFile().setWritable(false) || Files.isWritable(locked), "permissions do not bind this user");
-        assertUnavailableUntil(EmbeddedBackend.at(file), () -> locked.toFile().setWritable(true));
-        assertStillFilled();
+    void opensOnceTheFolderOrTheFileIsWritable(String name) throws IOException { fill(); Path locked = folder.resolve(name);
+assertThat(locked.toFile().setWritable(false)).isTrue();
+// Permissions bind root only without this capability.
+String[] launcher = Files.isWritable(locked) ? new String[] {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"} : new String[0];
+try (var other = new OtherProcess("open", file, launcher)) { assertThat(other.nextLine()).contains("UnavailableException", "for writing"); }
+assertThat(locked.toFile().setWritable(true)).isTrue();
+try (var other = new OtherProcess("open", file, launcher)) { assertThat(other.nextLine()).isEqualTo("done"); } assertStillFilled();
     }
 
     private static void assertUnavailableUntil(EmbeddedBackend backend, BooleanSupplier remedy) {
