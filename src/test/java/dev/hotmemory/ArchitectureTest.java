@@ -29,7 +29,7 @@ class ArchitectureTest {
             List.of("spring..", "langchain4j.."),
             List.of("chat.."),
             List.of(""),
-            List.of("knowledge..", "lifecycle..", "transfer.."),
+            List.of("knowledge..", "lifecycle.."),
             List.of("ingest..", "recall.."),
             List.of("store.."),
             List.of("backend..", "model.."),

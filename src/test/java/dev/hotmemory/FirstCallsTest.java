@@ -81,7 +81,8 @@ class FirstCallsTest {
                                             .withPayload(Map.of("n", 1))),
                             () -> memory.capture(
                                     scope, Flux.just(Turn.of("chat", "1", "Ana", "Two seats please", TestClock.START))),
-                            () -> memory.extractPending(scope), () -> memory.load(Scope.of("docs"), "a.md", "# Title\n\nText"),
+                            () -> memory.extractPending(scope),
+                            () -> memory.load(Scope.of("docs"), "a.md", "# Title\n\nText"),
                             () -> memory.recall(scope, "seats").doOnNext(recall -> System.out.println(recall.text())),
                             () -> memory.erase(scope),
                             memory::close)

@@ -32,6 +32,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -277,12 +278,14 @@ final class RecallRun {
     /** Empty if the model fails or the deadline passes. */
     private <T> Mono<T> orWithout(Recall.Model model, Mono<T> call) {
         Duration left = query.deadline.minus(watch.elapsed());
-        return call.timeout(left.isNegative() ? Duration.ZERO : left, engine.timers())
-                .onErrorResume(error -> {
-                    missing.add(model);
-                    engine.meters().absorbed("recall_" + model.name().toLowerCase(Locale.ROOT), error);
-                    return Mono.empty();
-                });
+        // Unlike timeout(), this sets no timer for a model that answers at once.
+        Mono<T> tooLate = Mono.delay(left.isNegative() ? Duration.ZERO : left, engine.timers())
+                .then(Mono.error(TimeoutException::new));
+        return Mono.firstWithSignal(call, tooLate).onErrorResume(error -> {
+            missing.add(model);
+            engine.meters().absorbed("recall_" + model.name().toLowerCase(Locale.ROOT), error);
+            return Mono.empty();
+        });
     }
 
     private List<MemoryRecord> recordsOf(List<Ranked> results) {

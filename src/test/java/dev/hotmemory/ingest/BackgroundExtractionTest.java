@@ -1,11 +1,11 @@
 package dev.hotmemory.ingest;
 
-import dev.hotmemory.error.RefusedException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotmemory.Memory;
 import dev.hotmemory.backend.embedded.EmbeddedBackend;
+import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.testing.TestExtractor;
 import dev.hotmemory.testing.VirtualTimeFixture;
 import dev.hotmemory.value.Fact;
@@ -81,21 +81,24 @@ class BackgroundExtractionTest extends VirtualTimeFixture {
     }
 
     @Test
-void aTurnThatIsAlwaysRefusedIsLeftOutButNotWhileEverythingIsRefused() {
- onVirtualTime(builder -> builder);
- extractor.answer(extraction -> Mono.error(new RefusedException("bad key")));
- capture(turn("1", "a"), turn("2", "filtered"), turn("3", "c"));
- advanceUntil(Duration.ofMinutes(1), () -> counted("hotmemory.failures", "task", "extraction") >= 5);
+    void aTurnThatIsAlwaysRefusedIsLeftOutButNotWhileEverythingIsRefused() {
+        onVirtualTime(builder -> builder);
+        extractor.answer(extraction -> Mono.error(new RefusedException("bad key")));
+        capture(turn("1", "a"), turn("2", "filtered"), turn("3", "c"));
+        advanceUntil(Duration.ofMinutes(1), () -> counted("hotmemory.failures", "task", "extraction") >= 5);
 
- extractor.answer(extraction -> extraction.text().contains("filtered") ? Mono.error(new RefusedException("content filter")) : TestExtractor.noteEachPassage(extraction));
- advanceUntil(Duration.ofMinutes(1), () -> !facts(ALICE).isEmpty());
+        extractor.answer(extraction -> extraction.text().contains("filtered")
+                ? Mono.error(new RefusedException("content filter"))
+                : TestExtractor.noteEachPassage(extraction));
+        advanceUntil(Duration.ofMinutes(1), () -> !facts(ALICE).isEmpty());
 
- assertThat(facts(ALICE)).containsExactlyInAnyOrder("Noted Ana: a", "Noted Ana: c");
- assertThat(counted("hotmemory.failures", "task", "refused_turn")).isEqualTo(1);
- assertThat(contents(ALICE)).contains("Ana: filtered");
-}
+        assertThat(facts(ALICE)).containsExactlyInAnyOrder("Noted Ana: a", "Noted Ana: c");
+        assertThat(counted("hotmemory.failures", "task", "refused_turn")).isEqualTo(1);
+        assertThat(contents(ALICE)).contains("Ana: filtered");
+    }
 
-@Test void anEditedTurnIsExtractedAgain() {
+    @Test
+    void anEditedTurnIsExtractedAgain() {
         extractor.answer(TestExtractor::noteEachPassage);
         capture(turn("1", "a"), turn("2", "b"));
         memory.extractPending(ALICE).block();

@@ -12,11 +12,11 @@ import org.junit.jupiter.api.Test;
 class PackingTest extends MemoryFixture {
     @BeforeEach
     void captureTurnsOfSeparateConversations() {
-        // Function words add length and change no word score.
+        // Function words add length and change no word score. All turns have enough words to count as openings alike.
         capture(
-                alone("best", "oak tin fog" + " the".repeat(225)),
-                alone("long", "oak tin elm" + " the".repeat(225)),
-                alone("short", "oak tin elm ash yew fir"));
+                alone("best", "oak tin fog" + " the".repeat(217)),
+                alone("long", "oak tin elm" + " the".repeat(217)),
+                alone("short", "oak tin elm" + " ash".repeat(10)));
     }
 
     @Test
@@ -45,6 +45,6 @@ class PackingTest extends MemoryFixture {
     }
 
     private static Turn alone(String id, String text) {
-        return Turn.of(id, id, "Ana", text, MARCH);
+        return Turn.of(id, id, "Ana", text + " yew".repeat(8), MARCH);
     }
 }

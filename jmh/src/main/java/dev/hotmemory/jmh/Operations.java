@@ -45,7 +45,8 @@ public final class Operations {
     private Operations(Backend backend, int records, int scopeSize, int dimensions) {
         this.memory = Memory.builder(backend)
                 .embedder(new Corpus(dimensions))
-                .extractor(extraction -> Mono.just(List.of(Fact.of(Corpus.text(extraction.text().hashCode())))))
+                .extractor(extraction ->
+                        Mono.just(List.of(Fact.of(Corpus.text(extraction.text().hashCode())))))
                 .extraction(settings -> settings.withWindow(1000, 1 << 20).withIdle(Duration.ofHours(1)))
                 .meterRegistry(meters)
                 .build();
@@ -58,8 +59,11 @@ public final class Operations {
             System.err.println("usage: jmh/run operations embedded|postgres|hotdata RECORDS [SCOPE_SIZE] [DIMENSIONS]");
             System.exit(2);
         }
-        Consumer<Backend> run = backend -> new Operations(backend, Integer.parseInt(args[1]),
-                        args.length > 2 ? Integer.parseInt(args[2]) : 1000, args.length > 3 ? Integer.parseInt(args[3]) : 384)
+        Consumer<Backend> run = backend -> new Operations(
+                        backend,
+                        Integer.parseInt(args[1]),
+                        args.length > 2 ? Integer.parseInt(args[2]) : 1000,
+                        args.length > 3 ? Integer.parseInt(args[3]) : 384)
                 .run();
         switch (args[0]) {
             case "postgres" -> {
@@ -106,7 +110,9 @@ public final class Operations {
             time("recall " + ranking, n -> memory.recall(query.apply(n).withRanking(ranking)));
         }
         time("recall as of", n -> memory.recall(query.apply(n).withAsOf(Instant.now())));
-        time("recall by tag", n -> memory.recall(query.apply(n).withFilter(Filter.any().withTags("rare"))));
+        time(
+                "recall by tag",
+                n -> memory.recall(query.apply(n).withFilter(Filter.any().withTags("rare"))));
         time("candidates", n -> memory.candidates(scope, Fact.of(Corpus.text(-n))));
         time("profile", n -> memory.profile(scope, "someone"));
         time("counts", n -> memory.scopes().counts(List.of(scope)));
@@ -119,10 +125,19 @@ public final class Operations {
         time("supersede", n -> memory.supersede(scope, key(n), Fact.of(Corpus.text(3L * records + n))));
         time("invalidate", n -> memory.invalidate(scope, key(MOST_CALLS + n)));
         time("forget", n -> memory.forget(scope, List.of(RecordId.of(scope, key(n), 1))));
-        time("forgetWithFacts", n -> memory.forgetWithFacts(scope, List.of(RecordId.of(scope, key(MOST_CALLS + n), 1))));
+        time(
+                "forgetWithFacts",
+                n -> memory.forgetWithFacts(scope, List.of(RecordId.of(scope, key(MOST_CALLS + n), 1))));
         time("capture", n -> memory.capture(scope, Corpus.turns(n, 1)));
         time("extractPending", 1, n -> memory.extractPending(scope));
-        time("load 5 chunks", n -> memory.load(scope, "doc" + n, IntStream.range(0, 70).mapToObj(i -> Corpus.text(-100L * n - i)).collect(Collectors.joining("\n\n"))));
+        time(
+                "load 5 chunks",
+                n -> memory.load(
+                        scope,
+                        "doc" + n,
+                        IntStream.range(0, 70)
+                                .mapToObj(i -> Corpus.text(-100L * n - i))
+                                .collect(Collectors.joining("\n\n"))));
         time("page", n -> memory.pages().create(scope, "page" + n, Corpus.text(n)));
     }
 
@@ -148,14 +163,22 @@ public final class Operations {
         int calls = nanos.size();
         long median = nanos.stream().skip(calls > 1 ? 1 : 0).sorted().toList().get((calls - 1) / 2);
         System.out.printf(Locale.ROOT, "%-18s %10.2f %10.2f", name, nanos.get(0) / 1e6, median / 1e6);
-        System.out.printf(Locale.ROOT, requests() == 0 ? "%n" : " %9.1f %9.1f%n", (requests() - requests) / calls, (bytes() - bytes) / calls / 1000);
+        System.out.printf(
+                Locale.ROOT,
+                requests() == 0 ? "%n" : " %9.1f %9.1f%n",
+                (requests() - requests) / calls,
+                (bytes() - bytes) / calls / 1000);
     }
 
     private double requests() {
-        return meters.find("hotmemory.hotdata.requests").timers().stream().mapToDouble(timer -> (double) timer.count()).sum();
+        return meters.find("hotmemory.hotdata.requests").timers().stream()
+                .mapToDouble(timer -> (double) timer.count())
+                .sum();
     }
 
     private double bytes() {
-        return meters.find("hotmemory.hotdata.bytes").counters().stream().mapToDouble(Counter::count).sum();
+        return meters.find("hotmemory.hotdata.bytes").counters().stream()
+                .mapToDouble(Counter::count)
+                .sum();
     }
 }

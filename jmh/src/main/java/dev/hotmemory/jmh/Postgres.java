@@ -1,7 +1,5 @@
 package dev.hotmemory.jmh;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hotmemory.Memory;
 import dev.hotmemory.backend.postgres.PostgresBackend;
 import dev.hotmemory.store.SearchQuery;
@@ -9,7 +7,6 @@ import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.Scope;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -47,7 +44,8 @@ public final class Postgres {
             System.err.println("usage: jmh/run postgres [puts|search]");
             System.exit(2);
         }
-try (var server = new PostgresServer()) { var benchmark = new Postgres(server.url);
+        try (var server = new PostgresServer()) {
+            var benchmark = new Postgres(server.url);
             if (!only.equals("search")) {
                 benchmark.puts();
             }

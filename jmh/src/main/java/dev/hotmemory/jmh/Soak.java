@@ -1,7 +1,5 @@
 package dev.hotmemory.jmh;
 
-import java.io.OutputStream;
-import java.io.PrintStream;
 import dev.hotmemory.Memory;
 import dev.hotmemory.backend.embedded.EmbeddedBackend;
 import dev.hotmemory.error.RefusedException;
@@ -14,6 +12,8 @@ import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.Scope;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,8 +60,12 @@ public final class Soak {
     private Soak(Path file) {
         var corpus = new Corpus(384);
         Embedder embedder = BatchingEmbedder.of("flaky", 384, texts -> flaky(corpus.embed(texts)));
-        Extractor extractor = extraction -> flaky(Mono.just(List.of(Fact.of(Corpus.text(extraction.text().hashCode())))));
-        memory = Memory.builder(EmbeddedBackend.at(file)).embedder(embedder).extractor(extractor).build();
+        Extractor extractor = extraction ->
+                flaky(Mono.just(List.of(Fact.of(Corpus.text(extraction.text().hashCode())))));
+        memory = Memory.builder(EmbeddedBackend.at(file))
+                .embedder(embedder)
+                .extractor(extractor)
+                .build();
     }
 
     public static void main(String[] args) throws IOException, InterruptedException {
@@ -96,7 +100,8 @@ public final class Soak {
 
     private static void refusal(String limit, Supplier<Mono<?>> call) {
         long start = System.nanoTime();
-        String message = Mono.defer(call).then(Mono.<String>error(new IllegalStateException("Not refused: " + limit)))
+        String message = Mono.defer(call)
+                .then(Mono.<String>error(new IllegalStateException("Not refused: " + limit)))
                 .onErrorResume(RefusedException.class, refused -> Mono.just(refused.getMessage()))
                 .block();
         System.out.printf("Limit on a %s: refused in %.1f ms. %s%n", limit, (System.nanoTime() - start) / 1e6, message);
@@ -105,17 +110,30 @@ public final class Soak {
     private long capacity() {
         long perSecond = 0;
         for (int round = 0; round < 2; round++) {
-            perSecond = Flux.range(0, Integer.MAX_VALUE).flatMap(i -> memory.store().put(draft()), 2000).take(Duration.ofSeconds(4)).count().block() / 4;
+            perSecond = Flux.range(0, Integer.MAX_VALUE)
+                            .flatMap(i -> memory.store().put(draft()), 2000)
+                            .take(Duration.ofSeconds(4))
+                            .count()
+                            .block()
+                    / 4;
         }
         System.out.println("It takes " + perSecond + " puts a second");
         return perSecond;
     }
 
     private void fairness() {
-        Disposable bulk = memory.store().putAll(Flux.range(0, Integer.MAX_VALUE).map(i -> draft())).subscribeOn(Schedulers.boundedElastic()).subscribe();
-        List<Long> millis = Flux.range(0, 100).concatMap(i -> memory.remember(QUIET, Fact.of("fact " + i)).elapsed()).map(timed -> timed.getT1()).collectSortedList().block();
+        Disposable bulk = memory.store()
+                .putAll(Flux.range(0, Integer.MAX_VALUE).map(i -> draft()))
+                .subscribeOn(Schedulers.boundedElastic())
+                .subscribe();
+        List<Long> millis = Flux.range(0, 100)
+                .concatMap(i -> memory.remember(QUIET, Fact.of("fact " + i)).elapsed())
+                .map(timed -> timed.getT1())
+                .collectSortedList()
+                .block();
         bulk.dispose();
-        System.out.println("A put beside another tenant's import: median " + millis.get(50) + " ms, worst of 100 " + millis.get(99) + " ms");
+        System.out.println("A put beside another tenant's import: median " + millis.get(50) + " ms, worst of 100 "
+                + millis.get(99) + " ms");
     }
 
     private void overload(long putsPerSecond, int seconds) throws InterruptedException {
@@ -131,27 +149,45 @@ public final class Soak {
             others(tick);
             TimeUnit.NANOSECONDS.sleep(start + tick * 1_000_000_000L / TICKS_PER_SECOND - System.nanoTime());
             if (System.nanoTime() - reported > seconds * 100_000_000L) {
-                report((System.nanoTime() - start) / 1_000_000_000L, offered * 1_000_000_000L / (System.nanoTime() - reported));
+                report(
+                        (System.nanoTime() - start) / 1_000_000_000L,
+                        offered * 1_000_000_000L / (System.nanoTime() - reported));
                 reported = System.nanoTime();
                 offered = 0;
             }
         }
-        Flux.interval(Duration.ofMillis(100)).takeUntil(tick -> open.get() == 0).take(Duration.ofMinutes(2)).then(memory.close()).block();
+        Flux.interval(Duration.ofMillis(100))
+                .takeUntil(tick -> open.get() == 0)
+                .take(Duration.ofMinutes(2))
+                .then(memory.close())
+                .block();
         new TreeMap<>(outcomes).forEach((outcome, count) -> System.out.println(outcome + ": " + count));
         System.out.println("Subscriptions that never ended: " + open.get());
-        if (open.get() != 0) { throw new IllegalStateException("Some subscriptions hang"); }
+        if (open.get() != 0) {
+            throw new IllegalStateException("Some subscriptions hang");
+        }
     }
 
     /** What else a service does.  */
     private void others(long tick) {
         Scope scope = Corpus.scope(ThreadLocalRandom.current().nextInt(SCOPES));
         long begun = System.nanoTime();
-        start("recall", memory.recall(Corpus.scope(tick / 100 % SCOPES), Corpus.question(tick)).doOnNext(recall -> recallMicros.add((System.nanoTime() - begun) / 1000)));
+        start(
+                "recall",
+                memory.recall(Corpus.scope(tick / 100 % SCOPES), Corpus.question(tick))
+                        .doOnNext(recall -> recallMicros.add((System.nanoTime() - begun) / 1000)));
         if (tick % 10 == 0) {
             start("capture", memory.capture(scope, Corpus.turns(serial.getAndAdd(25), 25)));
         }
         if (tick % 100 == 0) {
-            start("load", memory.load(scope, "notes.md", LongStream.range(tick, tick + 100).mapToObj(Corpus::text).collect(Collectors.joining("\n\n"))));
+            start(
+                    "load",
+                    memory.load(
+                            scope,
+                            "notes.md",
+                            LongStream.range(tick, tick + 100)
+                                    .mapToObj(Corpus::text)
+                                    .collect(Collectors.joining("\n\n"))));
             start("import", memory.store().putAll(Flux.range(0, 1000).map(i -> draft())));
         }
         if (tick % 500 == 0) {
@@ -162,11 +198,16 @@ public final class Soak {
     /** One call in ten is cancelled within 200 ms. */
     private void start(String operation, Publisher<?> call) {
         var random = ThreadLocalRandom.current();
-        Flux<?> cancellable = random.nextInt(10) == 0 ? Flux.from(call).timeout(Duration.ofMillis(random.nextInt(200))) : Flux.from(call);
+        Flux<?> cancellable = random.nextInt(10) == 0
+                ? Flux.from(call).timeout(Duration.ofMillis(random.nextInt(200)))
+                : Flux.from(call);
         open.incrementAndGet();
         cancellable.subscribe(
                 item -> {},
-                error -> ended(operation + (error instanceof TimeoutException ? " cancelled" : " " + error.getClass().getSimpleName())),
+                error -> ended(operation
+                        + (error instanceof TimeoutException
+                                ? " cancelled"
+                                : " " + error.getClass().getSimpleName())),
                 () -> ended(operation + " ok"));
     }
 
@@ -176,10 +217,20 @@ public final class Soak {
     }
 
     private void report(long second, long offeredPerSecond) {
-        List<Long> micros = Stream.generate(recallMicros::poll).takeWhile(Objects::nonNull).sorted().toList();
+        List<Long> micros = Stream.generate(recallMicros::poll)
+                .takeWhile(Objects::nonNull)
+                .sorted()
+                .toList();
         System.gc();
-        System.out.printf("%6d  %7d  %7d  %14d  %7d  %9.1f  %6.0f%n", second, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20,
-                ManagementFactory.getThreadMXBean().getThreadCount(), offeredPerSecond, micros.size(), micros.get(micros.size() / 2) / 1e3, micros.get(micros.size() * 99 / 100) / 1e3);
+        System.out.printf(
+                "%6d  %7d  %7d  %14d  %7d  %9.1f  %6.0f%n",
+                second,
+                ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 20,
+                ManagementFactory.getThreadMXBean().getThreadCount(),
+                offeredPerSecond,
+                micros.size(),
+                micros.get(micros.size() / 2) / 1e3,
+                micros.get(micros.size() * 99 / 100) / 1e3);
     }
 
     private Draft draft() {
@@ -190,6 +241,8 @@ public final class Soak {
     /** Of a hundred calls, three fail and one takes half a second. */
     private <T> Mono<T> flaky(Mono<T> call) {
         int dice = modelsFail ? ThreadLocalRandom.current().nextInt(100) : 99;
-        return dice < 3 ? Mono.error(new UnavailableException("Injected")) : dice == 3 ? call.delaySubscription(Duration.ofMillis(500)) : call;
+        return dice < 3
+                ? Mono.error(new UnavailableException("Injected"))
+                : dice == 3 ? call.delaySubscription(Duration.ofMillis(500)) : call;
     }
 }

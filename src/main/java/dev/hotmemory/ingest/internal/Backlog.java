@@ -1,7 +1,7 @@
 package dev.hotmemory.ingest.internal;
 
-import dev.hotmemory.ingest.internal.WindowExtractor.Reach;
 import dev.hotmemory.ingest.ExtractionSettings;
+import dev.hotmemory.ingest.internal.WindowExtractor.Reach;
 import dev.hotmemory.store.internal.Engine;
 import dev.hotmemory.store.internal.support.CallerThreads;
 import dev.hotmemory.store.internal.support.Permits;
@@ -23,7 +23,7 @@ import reactor.core.publisher.Sinks;
  */
 final class Backlog {
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(30);
-private static final int TRIES_BEFORE_SKIPPING = 3;
+    private static final int TRIES_BEFORE_SKIPPING = 3;
 
     private final Engine engine;
     private final WindowExtractor extractor;
@@ -64,8 +64,9 @@ private static final int TRIES_BEFORE_SKIPPING = 3;
     Flux<Written> extractNow(Conversation conversation, long upTo) {
         return Mono.using(
                         () -> enter(conversation),
-                        entry -> entry.oneAtATime.run(
-                                extractor.extract(conversation, upTo, Reach.EVERYTHING).collectList()),
+                        entry -> entry.oneAtATime.run(extractor
+                                .extract(conversation, upTo, Reach.EVERYTHING)
+                                .collectList()),
                         entry -> leave(conversation, entry))
                 .flatMapIterable(written -> written);
     }

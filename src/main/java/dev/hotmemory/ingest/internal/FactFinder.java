@@ -1,6 +1,5 @@
 package dev.hotmemory.ingest.internal;
 
-import reactor.core.publisher.Flux;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.ingest.ExtractionSettings;
@@ -26,15 +25,17 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** One call of the extractor: it gets the records that are already known, and what it returns is not trusted. */
 public final class FactFinder {
     private static final int KNOWN_RECORDS = 10;
     private static final int QUERY_LENGTH = 6000;
-/** An extractor splits a long text into many requests, so it gets the timeout once for each part of this length. */
-private static final int LENGTH_PER_TIMEOUT = 10_000;
-private static final List<Extraction.Passage> PROBE = List.of(new Extraction.Passage("Hello.", null, null));
+    /** An extractor splits a long text into many requests, so it gets the timeout once for each part of this length. */
+    private static final int LENGTH_PER_TIMEOUT = 10_000;
+
+    private static final List<Extraction.Passage> PROBE = List.of(new Extraction.Passage("Hello.", null, null));
 
     private final Engine engine;
     private final Searcher searcher;
@@ -59,15 +60,22 @@ private static final List<Extraction.Passage> PROBE = List.of(new Extraction.Pas
     }
 
     /**
- * The same, leaving out the passages that the extractor refuses, as a content filter may. A refusal of a harmless text
- * too, as with a wrong key, is still an error.
- */
-Mono<List<KeyedFact>> findPastRefusals(Scope scope, List<Extraction.Passage> passages) {
- return find(scope, PROBE, List.of()).thenMany(Flux.fromIterable(passages))
-   .concatMap(passage -> find(scope, List.of(passage)).doOnError(RefusedException.class, refusal -> engine.meters().absorbed("refused_turn", refusal)).onErrorComplete(RefusedException.class))
-   .concatMapIterable(facts -> facts).collectList(); }
+     * The same, leaving out the passages that the extractor refuses, as a content filter may. A refusal of a harmless text
+     * too, as with a wrong key, is still an error.
+     */
+    Mono<List<KeyedFact>> findPastRefusals(Scope scope, List<Extraction.Passage> passages) {
+        return find(scope, PROBE, List.of())
+                .thenMany(Flux.fromIterable(passages))
+                .concatMap(passage -> find(scope, List.of(passage))
+                        .doOnError(
+                                RefusedException.class,
+                                refusal -> engine.meters().absorbed("refused_turn", refusal))
+                        .onErrorComplete(RefusedException.class))
+                .concatMapIterable(facts -> facts)
+                .collectList();
+    }
 
-/** The same, given the known records. */
+    /** The same, given the known records. */
     public Mono<List<KeyedFact>> find(Scope scope, List<Extraction.Passage> passages, List<MemoryRecord> known) {
         return permits.run(extract(scope, new Extraction(passages, zone, known)));
     }
@@ -88,7 +96,8 @@ Mono<List<KeyedFact>> findPastRefusals(Scope scope, List<Extraction.Passage> pas
     private Mono<List<KeyedFact>> extract(Scope scope, Extraction extraction) {
         return engine.model(
                         "extract",
-                        "The extractor", timeout.multipliedBy(1 + extraction.text().length() / LENGTH_PER_TIMEOUT),
+                        "The extractor",
+                        timeout.multipliedBy(1 + extraction.text().length() / LENGTH_PER_TIMEOUT),
                         () -> extractor.extract(extraction).single())
                 .map(facts -> facts.stream()
                         .flatMap(fact -> admit(scope, fact, extraction))

@@ -1,9 +1,9 @@
 package dev.hotmemory.ingest.internal;
 
-import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.State;
 import dev.hotmemory.error.ClosedException;
+import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.ingest.ExtractionSettings;
 import dev.hotmemory.store.internal.Engine;
 import dev.hotmemory.store.internal.pipeline.Fence;
@@ -32,14 +32,15 @@ final class WindowExtractor {
     private volatile boolean stopped;
 
     /** How far a run goes. */
-enum Reach {
-/** It leaves a last window that could still grow. */
-FULL_WINDOWS,
-EVERYTHING,
-/** It also gives up on turns that the extractor refuses, which would hold back the later ones for good. */
-PAST_REFUSALS }
+    enum Reach {
+        /** It leaves a last window that could still grow. */
+        FULL_WINDOWS,
+        EVERYTHING,
+        /** It also gives up on turns that the extractor refuses, which would hold back the later ones for good. */
+        PAST_REFUSALS
+    }
 
-/** One try at the next window. It wrote nothing and must pause if another instance has the window. */
+    /** One try at the next window. It wrote nothing and must pause if another instance has the window. */
     private record Step(List<Written> written, boolean pause) {
         static final Step WAIT = new Step(List.of(), true);
     }
@@ -111,7 +112,12 @@ PAST_REFUSALS }
         Scope scope = window.conversation().scope();
         Mono<List<KeyedFact>> facts =
                 window.turns().isEmpty() ? Mono.just(List.of()) : finder.find(scope, window.passages());
-        return facts.onErrorResume(RefusedException.class, refusal -> reach == Reach.PAST_REFUSALS ? finder.findPastRefusals(scope, window.passages()) : Mono.error(refusal)).takeUntilOther(stop.asMono())
+        return facts.onErrorResume(
+                        RefusedException.class,
+                        refusal -> reach == Reach.PAST_REFUSALS
+                                ? finder.findPastRefusals(scope, window.passages())
+                                : Mono.error(refusal))
+                .takeUntilOther(stop.asMono())
                 .switchIfEmpty(Mono.error(ClosedException::new))
                 .flatMap(found ->
                         engine.pipeline().submitPatiently(new WindowWrite(window, new Remember(scope, found)), fence));

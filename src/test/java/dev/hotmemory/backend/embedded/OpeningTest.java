@@ -7,7 +7,6 @@ import static dev.hotmemory.backend.embedded.Fixtures.open;
 import static dev.hotmemory.backend.embedded.Fixtures.opening;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.hotmemory.backend.Committed;
 import dev.hotmemory.backend.EmbeddingSpace;
@@ -155,13 +154,22 @@ class OpeningTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "memory.db"})
-    void opensOnceTheFolderOrTheFileIsWritable(String name) throws IOException { fill(); Path locked = folder.resolve(name);
-assertThat(locked.toFile().setWritable(false)).isTrue();
-// Permissions bind root only without this capability.
-String[] launcher = Files.isWritable(locked) ? new String[] {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"} : new String[0];
-try (var other = new OtherProcess("open", file, launcher)) { assertThat(other.nextLine()).contains("UnavailableException", "for writing"); }
-assertThat(locked.toFile().setWritable(true)).isTrue();
-try (var other = new OtherProcess("open", file, launcher)) { assertThat(other.nextLine()).isEqualTo("done"); } assertStillFilled();
+    void opensOnceTheFolderOrTheFileIsWritable(String name) throws IOException {
+        fill();
+        Path locked = folder.resolve(name);
+        assertThat(locked.toFile().setWritable(false)).isTrue();
+        // Permissions bind root only without this capability.
+        String[] launcher = Files.isWritable(locked)
+                ? new String[] {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"}
+                : new String[0];
+        try (var other = new OtherProcess("open", file, launcher)) {
+            assertThat(other.nextLine()).contains("UnavailableException", "for writing");
+        }
+        assertThat(locked.toFile().setWritable(true)).isTrue();
+        try (var other = new OtherProcess("open", file, launcher)) {
+            assertThat(other.nextLine()).isEqualTo("done");
+        }
+        assertStillFilled();
     }
 
     private static void assertUnavailableUntil(EmbeddedBackend backend, BooleanSupplier remedy) {

@@ -22,12 +22,19 @@ class ReleasedFileTest {
     @Test
     void theFirstFormatOpensWholeAndCarriesOn(@TempDir Path folder) throws IOException {
         Path file = Files.copy(RESOURCES.resolve("embedded-0.1.0.db"), folder.resolve("memory.db"));
-        Memory memory = Memory.builder(EmbeddedBackend.at(file)).embedder(new TestEmbedder("test-words", 4)).build();
+        Memory memory = Memory.builder(EmbeddedBackend.at(file))
+                .embedder(new TestEmbedder("test-words", 4))
+                .build();
 
-        assertThat(memory.archive().exportAll(Archive.Vectors.INCLUDE).collectList().block())
+        assertThat(memory.archive()
+                        .exportAll(Archive.Vectors.INCLUDE)
+                        .collectList()
+                        .block())
                 .containsExactlyInAnyOrderElementsOf(Files.readAllLines(RESOURCES.resolve("export-v1.jsonl")));
-        assertThat(memory.recall(ALICE, "Which floor is the desk on?").block().text()).startsWith("[2026-06-01] Desk on floor 3");
-        assertThat(memory.remember(ALICE, Fact.of("desk on floor 3")).block().outcome()).isEqualTo(Written.Outcome.UNCHANGED);
+        assertThat(memory.recall(ALICE, "Which floor is the desk on?").block().text())
+                .startsWith("[2026-06-01] Desk on floor 3");
+        assertThat(memory.remember(ALICE, Fact.of("desk on floor 3")).block().outcome())
+                .isEqualTo(Written.Outcome.UNCHANGED);
         assertThat(memory.load(ALICE, "doc", "").block().retired()).hasSize(2);
         memory.close().block();
     }

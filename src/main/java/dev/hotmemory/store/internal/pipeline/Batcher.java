@@ -91,22 +91,34 @@ final class Batcher {
     }
 
     /** Queues the write, or throws. Unless it has waited for room, it is refused when the queue is full. */
-void offer(Pending<?> write, boolean waited) {
- if (!queue(write, waited)) { // Outside the monitor, as a stack trace is dear and overload is when the pipeline needs it most.
-   throw new OverloadedException("The write queue is full: it holds at most " + settings.queueRecords() + " records and " + settings.queueBytes() + " bytes"); } }
+    void offer(Pending<?> write, boolean waited) {
+        if (!queue(
+                write,
+                waited)) { // Outside the monitor, as a stack trace is dear and overload is when the pipeline needs it
+            // most.
+            throw new OverloadedException("The write queue is full: it holds at most " + settings.queueRecords()
+                    + " records and " + settings.queueBytes() + " bytes");
+        }
+    }
 
-private synchronized boolean queue(Pending<?> write, boolean waited) {
+    private synchronized boolean queue(Pending<?> write, boolean waited) {
         if (closing) {
             throw new ClosedException();
         }
         boolean fits =
                 records + write.records <= settings.queueRecords() && bytes + write.bytes <= settings.queueBytes();
-        if (!fits && !waited && records > 0) { return false; }
+        if (!fits && !waited && records > 0) {
+            return false;
+        }
         write.queuedAt = write.erases() || !settings.interval().isZero() ? now() : 0;
         lanes.add(write);
         count(write, 1);
         if (write.erases()) {
-            scheduler.schedule(this::startFlushes, ERASURE_GRACE.toNanos(), TimeUnit.NANOSECONDS); } wakeIfUseful(); return true; }
+            scheduler.schedule(this::startFlushes, ERASURE_GRACE.toNanos(), TimeUnit.NANOSECONDS);
+        }
+        wakeIfUseful();
+        return true;
+    }
 
     synchronized void withdraw(Pending<?> write) {
         if (lanes.withdraw(write)) {
