@@ -163,11 +163,11 @@ public final class Operations {
         int calls = nanos.size();
         long median = nanos.stream().skip(calls > 1 ? 1 : 0).sorted().toList().get((calls - 1) / 2);
         System.out.printf(Locale.ROOT, "%-18s %10.2f %10.2f", name, nanos.get(0) / 1e6, median / 1e6);
-        System.out.printf(
-                Locale.ROOT,
-                requests() == 0 ? "%n" : " %9.1f %9.1f%n",
-                (requests() - requests) / calls,
-                (bytes() - bytes) / calls / 1000);
+        if (requests() > 0) {
+            System.out.printf(
+                    Locale.ROOT, " %9.1f %9.1f", (requests() - requests) / calls, (bytes() - bytes) / calls / 1000);
+        }
+        System.out.println();
     }
 
     private double requests() {
