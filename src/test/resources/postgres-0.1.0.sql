@@ -442,7 +442,8 @@ begin
         then (r.tenant, r.path, r.key, r.revision) > (_after.tenant, _after.path, _after.key, _after.revision)
         else r.tenant = _tenant and r.path < past(_path)
             and (r.path, r.key, r.revision) > (_after.path, _after.key, _after.revision) end
-        and (_every or r.superseded_by is null)
+        -- Not `is null`, which would let the planner take a partial index and sort the whole scope for every page.
+        and (_every or coalesce(r.superseded_by, 0) = 0)
         and matches(r, _filter) and (_forget_before is null or r.forget_after < _forget_before)
     order by r.tenant, r.path, r.key, r.revision limit _take;
 end $$;
