@@ -570,7 +570,8 @@ end $$;
 
 -- The functions that the library calls carry their own settings, so that none of the session's can change an answer.
 -- Their plans are made once, often while the tables are still small, so a scan of a whole table is ruled out. Scans
--- plan for each call, because the best index depends on the share of its tenant that a scope holds.
+-- plan for each call, because the best index depends on the share of its tenant that a scope holds. They use no
+-- bitmap, which would read and sort the whole scope for every page.
 do $$
 declare
     _name text;
@@ -579,7 +580,7 @@ begin
             'count_records', 'search_nearest', 'search_candidates'] loop
         execute format($set$alter function %I.%I set search_path from current set timezone = 'UTC' set extra_float_digits = 1
             set jit = off set work_mem = '32MB' set enable_bitmapscan = %s set enable_seqscan = off set plan_cache_mode = %s$set$,
-            current_schema(), _name, _name not like 'search%',
+            current_schema(), _name, _name not similar to '(search|scan)%',
             case when _name like 'scan%' then 'force_custom_plan' else 'force_generic_plan' end);
     end loop;
 end $$;

@@ -125,6 +125,21 @@ class BatchingTest extends VirtualTimeFixture {
     }
 
     @Test
+    void lonePutsThatKeepTheQueueFullDoNotStarveAStream() {
+        reopen(builder -> builder.batching(
+                batching -> batching.withQueue(100, 1 << 20).withMaxRecords(10).withConcurrency(1)));
+        var serial = new AtomicInteger();
+        Runnable fill = () -> startPuts(serial.getAndAdd(100), 100);
+        backend.before(method -> Mono.fromRunnable(fill));
+        fill.run();
+
+        assertThat(memory.capture(BOB, Flux.range(0, 30).map(i -> turn("t" + i, "text")))
+                        .count()
+                        .block(Duration.ofSeconds(20)))
+                .isEqualTo(30);
+    }
+
+    @Test
     void aStreamStopsTakingWhileItsSubscriberWantsNothing() {
         reopen(builder ->
                 builder.batching(batching -> batching.withMaxRecords(10).withConcurrency(1)));

@@ -23,9 +23,10 @@ import reactor.core.scheduler.Scheduler;
  * Bounds what is accepted and decides when a flush starts.
  *
  * <p>A write is queued, then flying in a flush, then answered. It counts against the bounds until it is answered, and
- * can be withdrawn only while it is queued. Streams and bulk work wait for {@link #room()}, which ends at half the
- * bounds, so that they leave the other half to lone writes. All state is guarded by this monitor, which never runs
- * I/O or a callback. Flushes start on the scheduler.
+ * can be withdrawn only while it is queued. Streams and bulk work wait for {@link #room()}. They may fill half the
+ * bounds, which leaves the other half to lone writes, and they get the first of any room that is freed, so that lone
+ * writes cannot starve them. All state is guarded by this monitor, which never runs I/O or a callback. Flushes start on
+ * the scheduler.
  */
 final class Batcher {
     /** How many flushes may wait for a slow embedder without holding back the others. */
@@ -45,6 +46,8 @@ final class Batcher {
     private final Sinks.Empty<Void> drained = Sinks.empty();
     private volatile int records;
     private volatile long bytes;
+    private volatile int patientRecords;
+    private volatile long patientBytes;
     private int flights;
     private int parked;
     private boolean wakeScheduled;
@@ -111,6 +114,7 @@ final class Batcher {
             return false;
         }
         write.queuedAt = write.erases() || !settings.interval().isZero() ? now() : 0;
+        write.patient = waited;
         lanes.add(write);
         count(write, 1);
         if (write.erases()) {
@@ -129,7 +133,8 @@ final class Batcher {
     }
 
     boolean hasRoom() {
-        return 2L * records < settings.queueRecords() && 2 * bytes < settings.queueBytes();
+        return Math.max(records, 2L * patientRecords) < settings.queueRecords()
+                && Math.max(bytes, 2 * patientBytes) < settings.queueBytes();
     }
 
     Mono<Void> room() {
@@ -170,7 +175,9 @@ final class Batcher {
 
     /** One who is let in may write nothing, so an empty queue, which no later flush will follow, lets in everyone. */
     private void admitWaiting() {
-        long places = records == 0 ? Long.MAX_VALUE : settings.queueRecords() / 2L - records;
+        long places = records == 0
+                ? Long.MAX_VALUE
+                : Math.min(settings.queueRecords() - records, (settings.queueRecords() + 1L) / 2 - patientRecords);
         for (Iterator<MonoSink<Void>> line = waitingForRoom.iterator();
                 line.hasNext() && hasRoom() && places-- > 0;
                 line.remove()) {
@@ -183,6 +190,10 @@ final class Batcher {
     private void count(Pending<?> write, int sign) {
         records += sign * write.records;
         bytes += sign * write.bytes;
+        if (write.patient) {
+            patientRecords += sign * write.records;
+            patientBytes += sign * write.bytes;
+        }
     }
 
     private void wakeIfUseful() {

@@ -26,6 +26,8 @@ final class Pending<T> {
     final int records;
     final long bytes;
     long queuedAt;
+    /** Whether it waited for room, instead of failing when there was none. */
+    boolean patient;
 
     private final Consumer<T> onAnswer;
     private final Consumer<RefusedException> onRefusal;

@@ -97,8 +97,7 @@ public final class Pipeline {
     public <T> Flux<Written> stream(Publisher<? extends T> items, Function<T, Optional<Write<Written>>> toWrite) {
         return Flux.defer(() -> {
             Fence fence = fence();
-            return batcher.room()
-                    .thenMany(items)
+            Flux<Written> answers = Flux.<T>from(items)
                     .concatMap(item -> {
                         Mono<Mono<Written>> taken = Mono.just(take(item, toWrite, fence));
                         return batcher.hasRoom()
@@ -107,6 +106,7 @@ public final class Pipeline {
                     })
                     .onErrorResume(error -> Mono.just(Mono.error(error)))
                     .concatMap(answer -> answer, window);
+            return batcher.room().thenMany(answers); // So a stream that is still waiting holds no window.
         });
     }
 
