@@ -46,7 +46,7 @@ import reactor.core.scheduler.Schedulers;
  * recalls, with random cancels and failing models. Run it as {@code JAVA_OPTS=-Xmx256m jmh/run soak [SECONDS]}.
  */
 public final class Soak {
-    private static final int SCOPES = 400;
+    private static final int SCOPES = 4000;
     private static final int TICKS_PER_SECOND = 100;
     private static final Scope QUIET = Scope.of("quiet tenant");
 

@@ -138,7 +138,7 @@ public final class EmbeddedBackend implements Backend {
     /** The settings of an {@link EmbeddedBackend}. */
     public static final class Builder {
         private @Nullable Path file;
-        private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
+        private long cacheBytes = defaultCacheBytes(Runtime.getRuntime().maxMemory());
 
         private Builder() {}
 
@@ -159,6 +159,11 @@ public final class EmbeddedBackend implements Backend {
         }
 
         /** Does no I/O. */
+        /** In a small heap, a full write queue and the indexes that searches still hold after eviction need their share. */
+        private static long defaultCacheBytes(long heap) {
+            return Math.min(heap / 4, Math.max(heap / 8, (heap - (192L << 20)) / 2));
+        }
+
         public EmbeddedBackend build() {
             return new EmbeddedBackend(this);
         }
