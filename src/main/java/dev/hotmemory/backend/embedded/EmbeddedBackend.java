@@ -149,7 +149,8 @@ public final class EmbeddedBackend implements Backend {
         }
 
         /**
-         * The most heap that the indexes of recently searched scopes may take; a quarter of the maximum heap by default.
+         * The most heap that the indexes of recently searched scopes may take; by default a quarter of the maximum heap,
+         * and less of a small one.
          * A scope that does not fit is read from the file on each search.
          */
         public Builder cacheBytes(long bytes) {
