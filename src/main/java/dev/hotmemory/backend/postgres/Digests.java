@@ -3,7 +3,6 @@ package dev.hotmemory.backend.postgres;
 import dev.hotmemory.backend.Fingerprint;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.value.MemoryRecord;
-import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,10 +30,7 @@ final class Digests {
 
     /** Those of a record's tags, and of the keys of its own scope that it cites. */
     static List<Long> links(MemoryRecord record) {
-        Stream<Long> citations = record.sources().stream()
-                .flatMap(source -> RecordId.parse(source).stream())
-                .filter(id -> id.scope().equals(record.scope()))
-                .map(id -> citation(RecordKey.of(id)));
+        Stream<Long> citations = record.cited().map(id -> citation(RecordKey.of(id)));
         return Stream.concat(record.tags().stream().map(tag -> tag(record.scope(), tag)), citations)
                 .distinct()
                 .toList();
