@@ -1,9 +1,9 @@
 package dev.hotmemory.lifecycle;
 
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.store.internal.Engine;
 import dev.hotmemory.store.internal.pipeline.Fence;
 import dev.hotmemory.store.internal.pipeline.Pipeline;
-import dev.hotmemory.store.internal.support.CallerThreads;
 import dev.hotmemory.value.Scope;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;

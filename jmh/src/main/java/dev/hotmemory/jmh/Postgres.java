@@ -6,6 +6,10 @@ import dev.hotmemory.store.SearchQuery;
 import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.Scope;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -13,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntConsumer;
 import reactor.core.publisher.Flux;
@@ -56,7 +61,7 @@ public final class Postgres {
     }
 
     private void puts() throws IOException {
-        Memory postgres = open("puts");
+        Memory postgres = open(PostgresBackend.builder(url).schema("puts"), new CompositeMeterRegistry());
         Scheduler callers = Schedulers.fromExecutorService(Executors.newFixedThreadPool(IN_FLIGHT));
         try (var peer = new PgVectorPeer(url, "peer_puts", corpus);
                 var folder = new Folder()) {
@@ -90,7 +95,9 @@ public final class Postgres {
     }
 
     private void searches() throws SQLException {
-        Memory postgres = open("search");
+        var meters = new SimpleMeterRegistry();
+        Memory postgres = open(PostgresBackend.builder(url).schema("search"), meters);
+        Memory uncached = open(PostgresBackend.builder(url).schema("search").cacheBytes(0), meters);
         try (var peer = new PgVectorPeer(url, "peer_search", corpus)) {
             Flux<Draft> drafts = Corpus.drafts(0, SCOPES * 1000, SCOPES);
             Mono.when(
@@ -99,24 +106,39 @@ public final class Postgres {
                     .block();
             peer.execute("vacuum analyze"); // Both stores' tables, as autovacuum would within a minute.
             peer.execute("checkpoint");
+            double[] seconds = medianSeconds(
+                    1200,
+                    600,
+                    n -> peer.nearest(scope(n), Corpus.question(n)),
+                    n -> nearest(postgres, n),
+                    n -> postgres.recall(scope(n + 1), Corpus.question(n)).block(),
+                    n -> nearest(uncached, n + 2),
+                    n -> uncached.recall(scope(n + 3), Corpus.question(n)).block());
             for (int n = 0; n < 20; n++) {
-                if (!Set.copyOf(peer.nearest(scope(n), Corpus.question(n))).equals(Set.copyOf(nearest(postgres, n)))) {
-                    throw new IllegalStateException("The two stores found different records");
+                Set<String> expected = Set.copyOf(peer.nearest(scope(n), Corpus.question(n)));
+                if (!expected.equals(Set.copyOf(nearest(postgres, n)))
+                        || !expected.equals(Set.copyOf(nearest(uncached, n)))) {
+                    throw new IllegalStateException("The stores found different records");
                 }
             }
-            double[] seconds = medianSeconds(
-                    1200, 600, n -> peer.nearest(scope(n), Corpus.question(n)), n -> nearest(postgres, n));
-            double[] hybrid = medianSeconds(
-                    300, 200, n -> postgres.recall(scope(n), Corpus.question(n)).block());
             System.out.println("Top 10 in one scope of 1,000, among 200,000 written in turn");
             print(
                     "%10.2f ms",
                     s -> 1000 * s,
-                    new double[] {seconds[0], seconds[1], hybrid[0]},
+                    seconds,
                     "hotmemory, VECTOR",
-                    "hotmemory, default recall");
+                    "hotmemory, default recall",
+                    "no cache, VECTOR",
+                    "no cache, default recall");
+            Timer loads = meters.timer("hotmemory.postgres.cache.loads");
+            System.out.printf(
+                    Locale.ROOT,
+                    "  %d indexes were loaded, in %.0f ms each, and take %.0f MB%n",
+                    loads.count(),
+                    loads.mean(TimeUnit.MILLISECONDS),
+                    meters.get("hotmemory.postgres.cache.size").gauge().value() / 1e6);
         } finally {
-            postgres.close().block();
+            postgres.close().then(uncached.close()).block();
         }
     }
 
@@ -134,10 +156,10 @@ public final class Postgres {
         return Corpus.scope(n * 37L % SCOPES);
     }
 
-    private Memory open(String schema) {
-        Memory memory = Memory.builder(
-                        PostgresBackend.builder(url).schema(schema).build())
+    private Memory open(PostgresBackend.Builder backend, MeterRegistry meters) {
+        Memory memory = Memory.builder(backend.build())
                 .embedder(corpus)
+                .meterRegistry(meters)
                 .build();
         memory.ready().block();
         return memory;

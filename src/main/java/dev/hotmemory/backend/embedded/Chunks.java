@@ -3,6 +3,9 @@ package dev.hotmemory.backend.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotmemory.backend.RecordKey;
+import dev.hotmemory.backend.internal.Workers;
+import dev.hotmemory.backend.internal.index.Analyzed;
+import dev.hotmemory.backend.internal.index.Extent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +43,7 @@ final class Chunks {
         helpers.share(CHUNKS_PER_ROUND, unused -> {
             Map<RecordKey, List<Analyzed>> chunk = new LinkedHashMap<>();
             for (List<Stored> revisions : next()) {
-                chunk.put(revisions.get(0).row().key(), Analyzed.ofKey(revisions, extent.history(), terms));
+                chunk.put(revisions.get(0).row().key(), Stored.analyzed(revisions, extent.history(), terms));
             }
             if (!chunk.isEmpty()) {
                 sink.accept(chunk);

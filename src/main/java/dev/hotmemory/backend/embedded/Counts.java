@@ -1,6 +1,7 @@
 package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.backend.Count;
+import dev.hotmemory.backend.internal.Micros;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Scope;
 import java.time.Instant;
@@ -21,7 +22,7 @@ final class Counts {
     private byte[] scopePrefix = {};
 
     private Counts(Instant now) {
-        this.now = RowCodec.now(now);
+        this.now = Micros.now(now);
         Arrays.fill(lastWrites, Long.MIN_VALUE);
     }
 
@@ -76,7 +77,7 @@ final class Counts {
                         Entries.scope(scopePrefix),
                         RowCodec.kind(kind),
                         listed[kind],
-                        RowCodec.instant(lastWrites[kind])));
+                        Micros.instant(lastWrites[kind])));
             }
         }
         Arrays.fill(listed, 0);

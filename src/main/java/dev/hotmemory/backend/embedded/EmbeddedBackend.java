@@ -15,6 +15,7 @@ import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.backend.State;
+import dev.hotmemory.backend.internal.index.IndexCache;
 import dev.hotmemory.error.ClosedException;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.value.Scope;
@@ -138,7 +139,7 @@ public final class EmbeddedBackend implements Backend {
     /** The settings of an {@link EmbeddedBackend}. */
     public static final class Builder {
         private @Nullable Path file;
-        private long cacheBytes = defaultCacheBytes(Runtime.getRuntime().maxMemory());
+        private long cacheBytes = IndexCache.defaultBudget();
 
         private Builder() {}
 
@@ -160,11 +161,6 @@ public final class EmbeddedBackend implements Backend {
         }
 
         /** Does no I/O. */
-        /** In a small heap, a full write queue and the indexes that searches still hold after eviction need their share. */
-        private static long defaultCacheBytes(long heap) {
-            return Math.min(heap / 4, Math.max(heap / 8, (heap - (192L << 20)) / 2));
-        }
-
         public EmbeddedBackend build() {
             return new EmbeddedBackend(this);
         }

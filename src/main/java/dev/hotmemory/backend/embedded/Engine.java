@@ -12,6 +12,9 @@ import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.backend.State;
+import dev.hotmemory.backend.internal.Workers;
+import dev.hotmemory.backend.internal.index.CachedIndex;
+import dev.hotmemory.backend.internal.index.IndexCache;
 import dev.hotmemory.value.Scope;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
@@ -24,14 +27,11 @@ import reactor.core.publisher.Mono;
 
 /** An open backend: its storage, its cache, and which threads do what, so that no quick call waits for a slow one. */
 final class Engine implements AutoCloseable {
-    private static final int CORES =
-            Math.min(16, Math.max(2, Runtime.getRuntime().availableProcessors()));
-
     private final Storage storage;
-    private final Workers lookups = new Workers("lookup", Math.min(4, CORES));
-    private final Workers searchers = new Workers("search", CORES);
-    private final Workers scanners = new Workers("scan", Math.min(4, CORES));
-    private final IndexCache cache;
+    private final Workers lookups = new Workers("embedded-lookup", Math.min(4, Workers.CORES), Failures::of);
+    private final Workers searchers = new Workers("embedded-search", Workers.CORES, Failures::of);
+    private final Workers scanners = new Workers("embedded-scan", Math.min(4, Workers.CORES), Failures::of);
+    private final IndexCache<CachedIndex> cache;
     private final Searches searches;
     private final Writer writer;
     private final Upkeep upkeep;
@@ -39,9 +39,9 @@ final class Engine implements AutoCloseable {
     private Engine(Storage storage, Upkeep upkeep, long cacheBytes, MeterRegistry meters) {
         this.storage = storage;
         this.upkeep = upkeep;
-        this.cache = new IndexCache(cacheBytes, meters);
+        this.cache = new IndexCache<>(cacheBytes, meters, "hotmemory.embedded");
         this.searches = new Searches(storage, cache, searchers, scanners, meters);
-        this.writer = new Writer(storage, upkeep, cache::update);
+        this.writer = new Writer(storage, upkeep, committed -> CacheUpdates.apply(committed, cache));
     }
 
     /** Blocks. On failure it leaves nothing open. */

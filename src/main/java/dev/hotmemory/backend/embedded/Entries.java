@@ -2,6 +2,7 @@ package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.backend.Fingerprint;
 import dev.hotmemory.backend.RecordKey;
+import dev.hotmemory.backend.internal.Micros;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
@@ -10,9 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,17 +58,17 @@ final class Entries {
         record.place().ifPresent(place -> entries.add(turn(record.scope(), place.conversation(), place.number())));
         if (record.isCurrent()) {
             addNewest(record, entries);
-            for (RecordKey cited : citedBy(record)) {
-                entries.add(citing(cited));
+            if (!record.sources().isEmpty()) {
+                record.cited().map(RecordKey::of).distinct().forEach(cited -> entries.add(citing(cited)));
             }
             if (record.forgetAfter() != null) {
-                entries.add(lapsing(RowCodec.micros(record.forgetAfter()))
+                entries.add(lapsing(Micros.of(record.forgetAfter()))
                         .add(record.id().toString())
                         .add(0));
             }
         }
         entries.forEach(entry -> entry.add(RowCodec.number(record.kind())).addLong(0));
-        key.addLong(RowCodec.micros(record.createdAt())).addLong(RowCodec.micros(record.forgetAfter()));
+        key.addLong(Micros.of(record.createdAt())).addLong(Micros.of(record.forgetAfter()));
         List<byte[]> complete = new ArrayList<>(entries.size());
         entries.forEach(entry -> complete.add(entry.toArray()));
         return complete;
@@ -81,7 +80,7 @@ final class Entries {
             facets.add(subject(record.subject()));
         }
         record.tags().forEach(tag -> facets.add(tag(tag)));
-        long newestFirst = ~ordered(RowCodec.micros(record.createdAt()));
+        long newestFirst = ~ordered(Micros.of(record.createdAt()));
         byte[] id = Bytes.utf8(record.id().toString());
         String path = record.scope().path();
         for (int depth = 0, end = 0; depth < LISTED_DEPTH && end < path.length(); depth++) {
@@ -93,17 +92,6 @@ final class Entries {
                         .add(0));
             }
         }
-    }
-
-    /** The keys of its own scope that a record names among its sources. */
-    static Set<RecordKey> citedBy(MemoryRecord record) {
-        Set<RecordKey> cited = new HashSet<>();
-        for (String source : record.sources()) {
-            RecordId.parse(source)
-                    .filter(id -> id.scope().equals(record.scope()))
-                    .ifPresent(id -> cited.add(RecordKey.of(id)));
-        }
-        return cited;
     }
 
     static byte[] pointAt(byte[] entry, long rowId) {

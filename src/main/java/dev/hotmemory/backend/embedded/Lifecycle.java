@@ -1,5 +1,6 @@
 package dev.hotmemory.backend.embedded;
 
+import dev.hotmemory.backend.internal.Workers;
 import java.util.concurrent.CompletableFuture;
 import reactor.core.publisher.Mono;
 
@@ -13,7 +14,8 @@ final class Lifecycle {
 
     private synchronized CompletableFuture<Void> enqueue(Runnable step) {
         last = last.exceptionally(reportedToItsCaller -> null)
-                .thenRunAsync(step, task -> Workers.daemon("lifecycle", task).start());
+                .thenRunAsync(
+                        step, task -> Workers.daemon("embedded-lifecycle", task).start());
         return last;
     }
 }

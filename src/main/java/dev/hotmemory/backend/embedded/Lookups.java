@@ -47,7 +47,7 @@ final class Lookups {
             reader.all(
                             reader.entries(Entries.citing(key).toArray()),
                             vectors,
-                            record -> Entries.citedBy(record).contains(key))
+                            record -> record.cited().map(RecordKey::of).anyMatch(key::equals))
                     .forEach(keep);
         }
         for (Lookup.Turns turns : lookup.turns()) {

@@ -3,10 +3,12 @@ package dev.hotmemory.backend.embedded;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Row;
+import dev.hotmemory.backend.internal.index.Revision;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,11 +53,20 @@ final class Reader {
         return sql.first(select, decode, id).orElse(null);
     }
 
-    /** The vector of a row that has one, of its content or of its cues; null if the row is gone. */
-    float @Nullable [] vector(long id, boolean ofCues) {
-        String select = ofCues ? "SELECT cue_vector FROM rows WHERE id = ?" : "SELECT vector FROM rows WHERE id = ?";
-        return RowCodec.decodeVector(
-                sql.first(select, columns -> columns.getBytes(1), id).orElse(null));
+    /** The vectors of an indexed revision; null if it is gone. */
+    @Nullable
+    Row withVectors(Revision indexed) {
+        MemoryRecord record = indexed.row().record();
+        return sql.first(
+                        "SELECT vector, cue_vector FROM rows WHERE id = ?",
+                        columns -> new Row(
+                                record,
+                                RowCodec.decodeVector(columns.getBytes(1)),
+                                RowCodec.decodeVector(columns.getBytes(2))),
+                        indexed.rowId())
+                // A commit replaced or deleted the row during the search.
+                .or(() -> Optional.ofNullable(revision(record.id(), true)).map(Stored::row))
+                .orElse(null);
     }
 
     boolean hasRow(byte[] entry) {

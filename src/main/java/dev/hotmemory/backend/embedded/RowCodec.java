@@ -2,6 +2,7 @@ package dev.hotmemory.backend.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hotmemory.backend.internal.Micros;
 import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
@@ -11,16 +12,12 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of records and vectors. One blob crosses into SQLite many times faster than twenty columns. */
 final class RowCodec {
-    /** Stands for a time that is not set, and is later than any that is. */
-    static final long NEVER = Long.MAX_VALUE;
-
     /** In the order of their stored numbers. */
     private static final List<Kind> KINDS = List.of(Kind.FACT, Kind.PROFILE, Kind.PROCEDURE, Kind.EPISODE);
 
@@ -103,23 +100,6 @@ final class RowCodec {
         return KINDS.get(number);
     }
 
-    /** Microseconds since 1970, or {@link #NEVER} for no time or one too late to count. */
-    static long micros(@Nullable Instant time) {
-        if (time == null || time.getEpochSecond() >= NEVER / 1_000_000) {
-            return NEVER;
-        }
-        return Math.max(time.getEpochSecond(), -NEVER / 1_000_000) * 1_000_000 + time.getNano() / 1000;
-    }
-
-    /** The microseconds of a clock's reading, which is always before {@link #NEVER}. */
-    static long now(Instant time) {
-        return Math.min(micros(time), NEVER - 1);
-    }
-
-    static Instant instant(long micros) {
-        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-    }
-
     private static void putText(Bytes out, String text) {
         byte[] bytes = Bytes.utf8(text);
         out.addVarying(bytes.length).add(bytes);
@@ -134,7 +114,7 @@ final class RowCodec {
         if (time == null) {
             out.add(0);
         } else {
-            out.add(1).addLong(micros(time));
+            out.add(1).addLong(Micros.of(time));
         }
     }
 
@@ -169,7 +149,7 @@ final class RowCodec {
     }
 
     private static @Nullable Instant time(ByteBuffer in) {
-        return in.get() == 0 ? null : instant(in.getLong());
+        return in.get() == 0 ? null : Micros.instant(in.getLong());
     }
 
     private static @Nullable RecordId successor(RecordId id, long revision) {

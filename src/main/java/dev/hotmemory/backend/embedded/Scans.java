@@ -2,6 +2,7 @@ package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
+import dev.hotmemory.backend.internal.Micros;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Scope;
@@ -36,7 +37,7 @@ final class Scans {
         } else if (!scopes.isEmpty()) {
             scopes.forEach(scope -> ranges.add(Range.of(Entries.keysWithin(scope))));
         } else if (scan.rows() == Scan.Rows.CURRENT && scan.forgetBefore() != null) {
-            byte[] last = Entries.lapsing(RowCodec.micros(scan.forgetBefore())).toArray();
+            byte[] last = Entries.lapsing(Micros.of(scan.forgetBefore())).toArray();
             ranges.add(new Range(Entries.lapsing(Long.MIN_VALUE).toArray(), Bytes.after(last)));
         } else {
             ranges.add(Range.of(Entries.keysWithin(null)));

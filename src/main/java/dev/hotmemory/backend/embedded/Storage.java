@@ -78,6 +78,11 @@ final class Storage implements AutoCloseable {
         });
     }
 
+    /** Whether a read never waits for the writer. */
+    boolean readsAtOnce() {
+        return file != null;
+    }
+
     /** For one thread only. */
     <T> T write(Function<Sql, T> work) {
         return whileOpen(() -> work.apply(writing));

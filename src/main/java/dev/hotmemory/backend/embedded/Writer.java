@@ -2,6 +2,7 @@ package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.backend.Commit;
 import dev.hotmemory.backend.Committed;
+import dev.hotmemory.backend.internal.Workers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -21,7 +22,7 @@ final class Writer implements AutoCloseable {
     private final Upkeep upkeep;
     private final Consumer<Transaction> onCommit;
     private final Queue<Waiting> waiting = new ConcurrentLinkedQueue<>();
-    private final Workers thread = new Workers("writer", 1);
+    private final Workers thread = new Workers("embedded-writer", 1, Failures::of);
 
     /** @param onCommit hears of each durable transaction before its callers do, and does not fail */
     Writer(Storage storage, Upkeep upkeep, Consumer<Transaction> onCommit) {

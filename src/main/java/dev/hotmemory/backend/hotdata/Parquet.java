@@ -1,5 +1,6 @@
 package dev.hotmemory.backend.hotdata;
 
+import dev.hotmemory.backend.internal.Micros;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -131,7 +132,7 @@ final class Parquet {
             if (value instanceof String text) {
                 out.addBinary(Binary.fromString(text));
             } else if (value instanceof Instant time) {
-                out.addLong(time.getEpochSecond() * 1_000_000 + time.getNano() / 1000);
+                out.addLong(Micros.of(time));
             } else if (value instanceof float[] vector) {
                 list(vector.length, i -> out.addFloat(vector[i]));
             } else if (value instanceof List<?> items) {

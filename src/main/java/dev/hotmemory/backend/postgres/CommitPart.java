@@ -75,6 +75,7 @@ record CommitPart(List<Scope> erasures, List<KeyChange> keys, List<StateChange> 
             if (change.deletes() && change.expected() != null) {
                 request.withArrayProperty("removed")
                         .add(revisions(change.key(), 1, change.expected().revision()));
+                request.withArrayProperty("thinned").add(change.key().scope().path() + "/");
             }
             Requests.list(
                     request,

@@ -7,7 +7,6 @@ import dev.hotmemory.error.OutcomeUnknownException;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.Statement;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
@@ -29,7 +28,6 @@ import tools.jackson.databind.node.ObjectNode;
  * that stops the commit from ever landing.
  */
 final class Commits {
-    private static final Duration LONG_TIMEOUT = Duration.ofHours(1);
 
     private final Database database;
     private final Queue<Receipt> lastReceipts = new ConcurrentLinkedQueue<>();
@@ -70,7 +68,7 @@ final class Commits {
     private Mono<Committed> send(Commit commit, Receipt receipt, AtomicBoolean sent) {
         List<CommitPart> parts = CommitPart.split(commit);
         boolean isLong = parts.size() > 1 || !commit.erasures().isEmpty();
-        Duration timeout = isLong ? Collections.max(List.of(LONG_TIMEOUT, database.timeout())) : database.timeout();
+        Duration timeout = isLong ? database.longTimeout() : database.timeout();
         CommitPart last = parts.get(parts.size() - 1);
         String lastRequest = receipt.addTo(last.request()).toString();
         String lastRows = last.rows();

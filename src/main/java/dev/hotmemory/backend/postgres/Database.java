@@ -8,6 +8,7 @@ import io.r2dbc.spi.IsolationLevel;
 import io.r2dbc.spi.Statement;
 import io.r2dbc.spi.Wrapped;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,6 +19,8 @@ import tools.jackson.databind.JsonNode;
 
 /** Lends connections, and calls the schema's functions, which take JSON and answer with rows of JSON. */
 final class Database {
+    private static final Duration LONG_TIMEOUT = Duration.ofHours(1);
+
     private final Connections connections;
     private final String schema;
     private final Duration timeout;
@@ -30,6 +33,11 @@ final class Database {
 
     Duration timeout() {
         return timeout;
+    }
+
+    /** For work that grows with what is stored. */
+    Duration longTimeout() {
+        return Collections.max(List.of(LONG_TIMEOUT, timeout));
     }
 
     /** Calls a function of one argument, on a connection of its own. */
@@ -64,7 +72,9 @@ final class Database {
 
     /** Runs a transaction that adds types. The driver learns those when it connects, so the connection is replaced. */
     <T> Mono<T> alter(Function<Connection, Mono<T>> work) {
-        return lend(timeout, connection -> run(connection, true, timeout, work).delayUntil(done -> retire(connection)));
+        return lend(
+                longTimeout(),
+                connection -> run(connection, true, longTimeout(), work).delayUntil(done -> retire(connection)));
     }
 
     /**

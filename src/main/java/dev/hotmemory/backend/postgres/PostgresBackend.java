@@ -15,12 +15,15 @@ import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.backend.State;
+import dev.hotmemory.backend.internal.index.IndexCache;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.value.Scope;
 import io.r2dbc.spi.ConnectionFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -37,6 +40,8 @@ public final class PostgresBackend implements Backend {
     private final Commits commits;
     private final Reads reads;
     private final Searches searches;
+    private final long cacheBytes;
+    private final AtomicReference<Mirrors> mirrors = new AtomicReference<>();
 
     private PostgresBackend(Connections connections, Builder settings) {
         database = new Database(connections, settings.schema, settings.timeout);
@@ -44,6 +49,7 @@ public final class PostgresBackend implements Backend {
         commits = new Commits(database);
         reads = new Reads(database);
         searches = new Searches(database);
+        cacheBytes = settings.cacheBytes;
     }
 
     /** A backend with a pool of its own, at a URL such as {@code r2dbc:postgresql://user:password@host/database}. */
@@ -73,7 +79,11 @@ public final class PostgresBackend implements Backend {
 
     @Override
     public Mono<Void> open(Opening opening) {
-        return schema.open(opening.space());
+        return schema.open(opening.space()).doOnSuccess(opened -> {
+            if (cacheBytes > 0) {
+                replaceMirrors(new Mirrors(database, reads, cacheBytes, opening.meters()));
+            }
+        });
     }
 
     @Override
@@ -103,12 +113,18 @@ public final class PostgresBackend implements Backend {
 
     @Override
     public Mono<Found> search(Search search) {
-        return searches.search(search);
+        return Mono.fromSupplier(mirrors::get)
+                .flatMap(cached -> cached.search(search))
+                .switchIfEmpty(searches.search(search));
     }
 
     @Override
     public Mono<Void> close() {
-        return database.close();
+        return database.close().doFirst(() -> replaceMirrors(null));
+    }
+
+    private void replaceMirrors(@Nullable Mirrors next) {
+        Optional.ofNullable(mirrors.getAndSet(next)).ifPresent(Mirrors::close);
     }
 
     /** The settings of a {@link PostgresBackend}. A bad one throws {@link RefusedException}. */
@@ -120,6 +136,7 @@ public final class PostgresBackend implements Backend {
         private String schema = "hotmemory";
         private boolean createSchema = true;
         private int poolSize = 10;
+        private long cacheBytes = IndexCache.defaultBudget();
         private Duration timeout = Duration.ofSeconds(30);
 
         private Builder(@Nullable String url, @Nullable ConnectionFactory borrowed) {
@@ -157,6 +174,15 @@ public final class PostgresBackend implements Backend {
         public Builder timeout(Duration timeout) {
             RefusedException.require(timeout.compareTo(Duration.ZERO) > 0, "A timeout must be positive");
             this.timeout = timeout;
+            return this;
+        }
+
+        /**
+         * The most heap that indexes of often searched scopes may take; by default a quarter of the maximum heap, and less of a small one. With 0, the server does every search.
+         */
+        public Builder cacheBytes(long bytes) {
+            RefusedException.require(bytes >= 0, "The cache's size cannot be negative");
+            cacheBytes = bytes;
             return this;
         }
 

@@ -7,8 +7,11 @@ import dev.hotmemory.error.RefusedException;
 import io.r2dbc.spi.Connection;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -16,10 +19,14 @@ import reactor.core.scheduler.Schedulers;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Creates the schema if it is missing, and checks its version and its embedding space. */
+/** Creates or upgrades the schema, and checks its version and its embedding space. */
 final class Schema {
-    static final int VERSION = 1;
-    static final String SCRIPT = "db/hotmemory/V1__hotmemory.sql";
+    /** The script at index n brings a schema from version n to the next. */
+    private static final List<String> MIGRATIONS = List.of("V1__hotmemory.sql", "V2__changes.sql");
+
+    private static final String FUNCTIONS = "R__functions.sql";
+    private static final String FOLDER = "db/hotmemory/";
+    private static final int VERSION = MIGRATIONS.size();
 
     /** One lock for the whole database, because the extension belongs to it. */
     private static final String LOCK = "select pg_advisory_xact_lock(hashtextextended('hotmemory schema', 0))";
@@ -47,9 +54,11 @@ final class Schema {
             return Mono.error(
                     new RefusedException("pgvector holds at most 16,000 dimensions, but the embedder is " + space));
         }
-        return database.use(false, database.timeout(), this::survey)
-                .flatMap(found -> found.path("tables").booleanValue() ? Mono.empty() : create())
-                .then(database.use(false, database.timeout(), this::version))
+        return database.use(
+                        false,
+                        database.timeout(),
+                        connection -> survey(connection).flatMap(found -> version(connection, found)))
+                .flatMap(version -> version < VERSION ? upgrade(version) : Mono.just(version))
                 .onErrorMap(Failures::of)
                 .flatMap(version -> version == VERSION
                         ? adopt(space)
@@ -71,28 +80,46 @@ final class Schema {
                 });
     }
 
-    private Mono<Integer> version(Connection connection) {
+    /** 0 if it has no tables. */
+    private Mono<Integer> version(Connection connection, JsonNode found) {
+        if (!found.path("tables").booleanValue()) {
+            return Mono.just(0);
+        }
         return Database.answers(connection.createStatement(
                         "select coalesce(max(version), 0)::text from \"" + name + "\".settings"))
                 .map(rows -> rows.get(0).intValue());
     }
 
-    private Mono<Boolean> create() {
+    /** Emits the version that the schema has afterwards. */
+    private Mono<Integer> upgrade(int seen) {
         if (!create) {
-            return Mono.error(new RefusedException("The Postgres schema " + name + " has no tables, and automatic"
-                    + " creation is off. Run " + SCRIPT + ", from this library's jar, in that schema."));
+            return Mono.error(new RefusedException(
+                    "The Postgres schema " + name + (seen == 0 ? " has no tables" : " has version " + seen)
+                            + ", and automatic creation is off. Run " + instructions(seen)));
         }
-        return Mono.fromCallable(Schema::script)
+        return Mono.fromSupplier(
+                        () -> scriptsAfter(0).stream().map(Schema::read).toList())
                 .subscribeOn(Schedulers.boundedElastic())
-                .flatMap(script -> database.alter(connection -> execute(connection, LOCK)
+                .flatMap(scripts -> database.alter(connection -> execute(connection, LOCK)
                         .then(survey(connection))
-                        .flatMap(found -> found.path("tables").booleanValue()
-                                ? Mono.empty() // Another replica was first.
-                                : install(connection, found, script))
-                        .thenReturn(true)));
+                        .flatMap(found -> version(connection, found)
+                                .flatMap(version -> version >= VERSION
+                                        ? Mono.just(version) // Another replica was first.
+                                        : install(connection, found, version, scripts.subList(version, scripts.size()))
+                                                .thenReturn(VERSION)))));
     }
 
-    private Mono<Void> install(Connection connection, JsonNode found, String script) {
+    static List<String> scriptsAfter(int version) {
+        return Stream.concat(MIGRATIONS.stream().skip(version), Stream.of(FUNCTIONS))
+                .map(script -> FOLDER + script)
+                .toList();
+    }
+
+    private static String instructions(int version) {
+        return String.join(", then ", scriptsAfter(version)) + ", from this library's jar, in that schema.";
+    }
+
+    private Mono<Void> install(Connection connection, JsonNode found, int version, List<String> scripts) {
         Mono<Void> extension = execute(connection, "create extension vector with schema public")
                 .onErrorMap(
                         error -> Set.of("0A000", "58P01").contains(Failures.code(error)),
@@ -112,16 +139,15 @@ final class Schema {
                                 : execute(connection, "create schema \"" + name + "\""))
                 // The search path would pass over a schema that the user may not use, and the script would fill
                 // another.
-                .then(execute(
-                        connection, "create table \"" + name + "\".settings (); drop table \"" + name + "\".settings"))
+                .then(execute(connection, "create table \"" + name + "\".probe (); drop table \"" + name + "\".probe"))
                 .then(execute(connection, "set local search_path = \"" + name + "\""))
-                .then(execute(connection, script))
+                .then(execute(connection, String.join("\n", scripts)))
                 .onErrorMap(
                         error -> Failures.code(error).equals("42501"),
                         error -> new RefusedException(
-                                "The Postgres user cannot create the schema " + name
+                                "The Postgres user cannot create or upgrade the schema " + name
                                         + ". Have an administrator run CREATE SCHEMA " + name
-                                        + " AUTHORIZATION that user, or run " + SCRIPT + " in it.",
+                                        + " AUTHORIZATION that user, or run " + instructions(version),
                                 error))
                 .onErrorMap(
                         error -> Set.of("42P07", "42710", "42723").contains(Failures.code(error)),
@@ -154,9 +180,11 @@ final class Schema {
                 .then();
     }
 
-    static String script() throws IOException {
-        try (InputStream in = requireNonNull(Schema.class.getResourceAsStream("/" + SCRIPT), SCRIPT)) {
+    static String read(String script) {
+        try (InputStream in = requireNonNull(Schema.class.getResourceAsStream("/" + script), script)) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

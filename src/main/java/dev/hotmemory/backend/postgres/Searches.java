@@ -7,8 +7,6 @@ import dev.hotmemory.backend.Pool;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.internal.text.Text;
-import dev.hotmemory.value.Filter;
-import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Ranking;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,16 +39,6 @@ final class Searches {
         ObjectNode request = Requests.object()
                 .put("at", Requests.time(selection.now()))
                 .put("as_of", Requests.time(selection.asOf()))
-                .put(
-                        "plain",
-                        selection.asOf() == null
-                                && selection
-                                        .filter()
-                                        .equals(Filter.any()
-                                                .withKinds(selection
-                                                        .filter()
-                                                        .kinds()
-                                                        .toArray(Kind[]::new))))
                 .put("depth", search.depth())
                 .put("seeds", search.seeds())
                 .put("radius", search.radius())

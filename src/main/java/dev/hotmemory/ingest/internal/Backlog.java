@@ -2,8 +2,8 @@ package dev.hotmemory.ingest.internal;
 
 import dev.hotmemory.ingest.ExtractionSettings;
 import dev.hotmemory.ingest.internal.WindowExtractor.Reach;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.store.internal.Engine;
-import dev.hotmemory.store.internal.support.CallerThreads;
 import dev.hotmemory.store.internal.support.Permits;
 import dev.hotmemory.value.Written;
 import java.time.Duration;

@@ -13,12 +13,12 @@ import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.backend.State;
 import dev.hotmemory.error.ClosedException;
 import dev.hotmemory.error.RefusedException;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.model.Embedder;
 import dev.hotmemory.store.internal.pipeline.Cascade;
 import dev.hotmemory.store.internal.pipeline.Fence;
 import dev.hotmemory.store.internal.pipeline.Pipeline;
 import dev.hotmemory.store.internal.pipeline.Write;
-import dev.hotmemory.store.internal.support.CallerThreads;
 import dev.hotmemory.store.internal.support.Connection;
 import dev.hotmemory.store.internal.support.Embeddings;
 import dev.hotmemory.store.internal.support.Failures;
@@ -218,7 +218,7 @@ public final class Engine {
     }
 
     <T> Mono<T> call(Function<Backend, Mono<T>> request) {
-        return connection.call(request).publishOn(CallerThreads.SCHEDULER);
+        return connection.call(request).publishOn(CallerThreads.UNLESS_THERE);
     }
 
     private <T> Flux<T> items(Function<Backend, Flux<T>> request) {

@@ -15,7 +15,6 @@ import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.State;
 import dev.hotmemory.backend.StateKey;
 import io.r2dbc.spi.Connection;
-import io.r2dbc.spi.ConnectionFactories;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -39,7 +38,7 @@ class CommitTest {
     @Test
     void checksDoNotQueueBehindEachOtherAndAnErasureWaitsForThem() {
         Backend backend = postgres.open();
-        Connection open = begin(adding(List.of(row(ALICE, "slow", "x")), NO_EPOCH));
+        Connection open = postgres.begin(adding(List.of(row(ALICE, "slow", "x")), NO_EPOCH));
         assertThat(backend.commit(adding(List.of(row(ALICE, "quick", "x")), NO_EPOCH))
                         .block())
                 .isEqualTo(new Committed.Applied(0));
@@ -61,7 +60,7 @@ class CommitTest {
     @Test
     void raceForANewKeyNamesThatKeyAloneAndWritesNothing() {
         Backend backend = postgres.open();
-        Connection open = begin(adding(List.of(row(ALICE, "b", "first"))));
+        Connection open = postgres.begin(adding(List.of(row(ALICE, "b", "first"))));
         var loser = backend.commit(
                         adding(List.of(row(ALICE, "c", "x"), row(ALICE, "b", "second"), row(ALICE, "a", "x"))))
                 .toFuture();
@@ -102,22 +101,6 @@ class CommitTest {
                         4)
                 .blockLast();
         assertThat(backend.commit(adding("last")).block()).isEqualTo(new Committed.Applied(0));
-    }
-
-    /** Applies a commit in a transaction that stays open. */
-    private Connection begin(Commit commit) {
-        Connection connection =
-                Mono.from(ConnectionFactories.get(TestServer.url()).create()).block();
-        postgres.later(() -> Mono.from(connection.close()).block());
-        CommitPart part = CommitPart.split(commit).get(0);
-        Mono.from(connection.beginTransaction())
-                .then(Database.answers(connection
-                        .createStatement(
-                                "select " + postgres.schema + ".apply_commit($1::jsonb, $2::jsonb, '{}', '{}')::text")
-                        .bind(0, part.request().toString())
-                        .bind(1, part.rows())))
-                .block();
-        return connection;
     }
 
     private void awaitWaiters(int count) {

@@ -8,19 +8,22 @@ import dev.hotmemory.backend.EmbeddingSpace;
 import dev.hotmemory.backend.Opening;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
+import dev.hotmemory.store.internal.rules.Revisions;
+import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
-import dev.hotmemory.value.Kind;
-import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactories;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import reactor.core.publisher.Mono;
 
 /** Gives a test a schema of its own, and closes and drops what the test made. */
 final class Fixture implements AfterEachCallback {
@@ -28,6 +31,7 @@ final class Fixture implements AfterEachCallback {
     static final Instant NOW = Instant.parse("2025-03-01T12:00:00Z");
 
     final String schema = TestServer.newName();
+    final MeterRegistry meters = new SimpleMeterRegistry();
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
 
     PostgresBackend.Builder at(String url) {
@@ -40,7 +44,7 @@ final class Fixture implements AfterEachCallback {
 
     Backend open(PostgresBackend.Builder settings) {
         Backend backend = build(settings);
-        backend.open(opening(2)).block();
+        backend.open(new Opening(opening(2).space(), meters)).block();
         return backend;
     }
 
@@ -62,6 +66,26 @@ final class Fixture implements AfterEachCallback {
         sql("create database SCHEMA template template0 " + options);
         later(() -> sql("drop database SCHEMA with (force)"));
         return TestServer.url().replaceFirst("/[^/]*$", "/" + schema);
+    }
+
+    /** How many indexes the backends of {@link #open} have loaded. */
+    long loads() {
+        return meters.timer("hotmemory.postgres.cache.loads").count();
+    }
+
+    /** Applies a commit in a transaction that stays open. */
+    Connection begin(Commit commit) {
+        Connection connection =
+                Mono.from(ConnectionFactories.get(TestServer.url()).create()).block();
+        later(() -> Mono.from(connection.close()).block());
+        CommitPart part = CommitPart.split(commit).get(0);
+        Mono.from(connection.beginTransaction())
+                .then(Database.answers(connection
+                        .createStatement("select " + schema + ".apply_commit($1::jsonb, $2::jsonb, '{}', '{}')::text")
+                        .bind(0, part.request().toString())
+                        .bind(1, part.rows())))
+                .block();
+        return connection;
     }
 
     /** Runs after the test, last in first out. */
@@ -87,24 +111,7 @@ final class Fixture implements AfterEachCallback {
 
     static Row row(Scope scope, String key, String content, float... vector) {
         return new Row(
-                new MemoryRecord(
-                        RecordId.of(scope, key, 1),
-                        Kind.FACT,
-                        "",
-                        content,
-                        List.of(),
-                        Map.of(),
-                        List.of(),
-                        List.of(),
-                        "",
-                        NOW,
-                        null,
-                        null,
-                        null,
-                        null,
-                        null,
-                        null,
-                        ""),
+                Revisions.fresh(RecordId.of(scope, key, 1), Fact.of(content), NOW),
                 vector.length == 0 ? null : vector,
                 null);
     }

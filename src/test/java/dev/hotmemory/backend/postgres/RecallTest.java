@@ -42,9 +42,9 @@ class RecallTest {
     @RegisterExtension
     final Fixture postgres = new Fixture();
 
-    /** Sizes on both sides of what an index entry and a table page hold. */
+    /** Sizes on both sides of what a table page holds. */
     @ParameterizedTest
-    @ValueSource(ints = {384, 560, 1536, 3072, 16_000})
+    @ValueSource(ints = {384, 1536, 3072, 16_000})
     void vectorsOfAnyWidthAreStoredAndFound(int dimensions) {
         Memory memory = postgres.memory(
                 Memory.builder(TestServer.backend(postgres.schema)).embedder(new TestEmbedder("wide", dimensions)));

@@ -16,7 +16,6 @@ import dev.hotmemory.value.Filter;
 import io.r2dbc.pool.ConnectionPool;
 import io.r2dbc.spi.ConnectionFactories;
 import java.io.File;
-import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.net.URL;
@@ -86,10 +85,17 @@ class SetUpTest {
     }
 
     @Test
-    void withoutAutomaticCreationItOpensOnceTheShippedScriptHasRun() throws IOException {
+    void withoutAutomaticCreationItOpensOnceTheShippedScriptsHaveRun() {
         Backend backend = postgres.build(postgres.at(TestServer.url()).createSchema(false));
-        assertRefused(backend, Schema.SCRIPT);
-        postgres.sql("create schema SCHEMA; set search_path = SCHEMA; " + Schema.script());
+        postgres.sql("create schema SCHEMA");
+        for (String script : List.of("V1__hotmemory.sql", "V2__changes.sql")) {
+            assertRefused(backend, script);
+            postgres.sql("set search_path = SCHEMA; " + Schema.read("db/hotmemory/" + script));
+        }
+        assertRefused(backend, "R__functions.sql");
+        for (int times = 0; times < 2; times++) {
+            postgres.sql("set search_path = SCHEMA; " + Schema.read("db/hotmemory/R__functions.sql"));
+        }
         backend.open(opening(2)).block();
         assertThat(backend.commit(adding("a")).block()).isEqualTo(new Committed.Applied(0));
     }
@@ -133,8 +139,8 @@ class SetUpTest {
     @Test
     void newerSchemaIsRefused() {
         postgres.open();
-        postgres.sql("update SCHEMA.settings set version = 2");
-        assertRefused(postgres.build(postgres.at(TestServer.url())), "version 2");
+        postgres.sql("update SCHEMA.settings set version = 99");
+        assertRefused(postgres.build(postgres.at(TestServer.url())), "version 99");
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.hotmemory.store.internal.pipeline;
 import dev.hotmemory.backend.Batching;
 import dev.hotmemory.error.ClosedException;
 import dev.hotmemory.error.OverloadedException;
-import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.store.internal.support.Meters;
 import java.time.Duration;
 import java.util.Iterator;
@@ -59,7 +59,7 @@ final class Batcher {
         this.scheduler = scheduler;
         this.meters = meters;
         this.flush = flush;
-        this.gauges = meters.queue(this, batcher -> batcher.records, batcher -> (double) batcher.bytes);
+        this.gauges = meters.queue(() -> records, () -> bytes);
     }
 
     /** The writes of one flush. */

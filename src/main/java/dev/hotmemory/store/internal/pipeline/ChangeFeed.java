@@ -1,6 +1,6 @@
 package dev.hotmemory.store.internal.pipeline;
 
-import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.value.Change;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

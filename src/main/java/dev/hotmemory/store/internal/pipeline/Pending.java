@@ -7,7 +7,7 @@ import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Slot;
 import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.error.RefusedException;
-import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.value.Change;
 import dev.hotmemory.value.Scope;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.hotmemory.store.internal.pipeline;
 import dev.hotmemory.backend.Batching;
 import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.error.RefusedException;
-import dev.hotmemory.store.internal.support.CallerThreads;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.store.internal.support.Connection;
 import dev.hotmemory.store.internal.support.Embeddings;
 import dev.hotmemory.store.internal.support.Meters;

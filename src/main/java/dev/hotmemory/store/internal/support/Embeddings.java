@@ -5,6 +5,7 @@ import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.error.UnavailableException;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.model.Embedder;
 import java.time.Duration;

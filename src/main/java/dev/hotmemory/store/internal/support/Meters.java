@@ -2,17 +2,18 @@ package dev.hotmemory.store.internal.support;
 
 import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.OutcomeUnknownException;
-import io.micrometer.core.instrument.Gauge;
+import dev.hotmemory.internal.process.CallerThreads;
+import dev.hotmemory.internal.process.SummedGauges;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.Logger;
@@ -61,12 +62,11 @@ public final class Meters {
         registry.counter("hotmemory.retries", "reason", reason).increment();
     }
 
-    /** Dispose of the result on close, so that a later memory on the same registry can report its own queue. */
-    public <T> Disposable queue(T queue, ToDoubleFunction<T> records, ToDoubleFunction<T> bytes) {
-        List<Gauge> gauges = List.of(
-                Gauge.builder("hotmemory.queue.records", queue, records).register(registry),
-                Gauge.builder("hotmemory.queue.bytes", queue, bytes).register(registry));
-        return () -> gauges.forEach(registry::remove);
+    /** Reports a queue until the result is disposed of. */
+    public Disposable queue(LongSupplier records, LongSupplier bytes) {
+        return Disposables.composite(
+                SummedGauges.add(registry, "hotmemory.queue.records", null, records),
+                SummedGauges.add(registry, "hotmemory.queue.bytes", null, bytes));
     }
 
     /** Counts and logs a failure that no caller gets as an error. */

@@ -1,5 +1,6 @@
 package dev.hotmemory.store.internal.support;
 
+import dev.hotmemory.internal.process.CallerThreads;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;

@@ -1,4 +1,4 @@
-package dev.hotmemory.store.internal.support;
+package dev.hotmemory.internal.process;
 
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -24,11 +24,20 @@ public final class CallerThreads {
     private static final Queue<Runnable> TASKS = new ConcurrentLinkedQueue<>();
     private static final AtomicInteger THREADS = new AtomicInteger();
     private static final AtomicBoolean WATCHING = new AtomicBoolean();
-    private static final Executor POOL = Executors.newCachedThreadPool(CallerThreads::daemon);
+    private static final Executor POOL = Executors.newCachedThreadPool(Member::new);
     private static final Executor AFTER_STALL =
             CompletableFuture.delayedExecutor(STALL_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
 
     public static final Scheduler SCHEDULER = Schedulers.fromExecutor(CallerThreads::execute);
+
+    /** For one answer: a thread of these that has it already goes on with it. */
+    public static final Scheduler UNLESS_THERE = Schedulers.fromExecutor(task -> {
+        if (Thread.currentThread() instanceof Member) {
+            task.run();
+        } else {
+            execute(task);
+        }
+    });
 
     /** Counts the threads of the crew on duty. Those of an earlier one leave when their task ends. */
     private static volatile AtomicInteger crew = new AtomicInteger();
@@ -82,9 +91,10 @@ public final class CallerThreads {
         }
     }
 
-    private static Thread daemon(Runnable work) {
-        var thread = new Thread(work, "hotmemory-caller");
-        thread.setDaemon(true);
-        return thread;
+    private static final class Member extends Thread {
+        Member(Runnable work) {
+            super(work, "hotmemory-caller");
+            setDaemon(true);
+        }
     }
 }

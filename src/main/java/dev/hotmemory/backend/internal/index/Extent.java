@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import dev.hotmemory.value.Scope;
 
@@ -7,4 +7,4 @@ import dev.hotmemory.value.Scope;
  *
  * @param history whether it has every revision, for as-of searches, or only the current ones
  */
-record Extent(Scope scope, boolean history) {}
+public record Extent(Scope scope, boolean history) {}

@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import dev.hotmemory.value.MemoryRecord;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.value.Place;
@@ -7,12 +7,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The searchable form of some keys. Docs are appended to slots and never change, and a removal only stamps the slot
  * with a version. So one thread at a time changes the index while searches read earlier {@link View}s without a lock.
  */
-final class ScopeIndex {
+public final class ScopeIndex {
     private static final long ALIVE = Long.MAX_VALUE;
     private static final int EMPTY_BYTES = 1024;
     private static final int MIN_DEAD_TO_REBUILD = 64;
@@ -24,7 +25,7 @@ final class ScopeIndex {
 
     /** The index as it was at one version. Arrays are by slot, and the first {@code size} slots are in use. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record View(
+    public record View(
             int size,
             long version,
             long bytes,
@@ -54,22 +55,26 @@ final class ScopeIndex {
     private long docBytes;
 
     /** Makes these the key's only docs, from the next view on. */
-    void put(RecordKey key, List<Analyzed> revisions) {
+    public void put(RecordKey key, List<Analyzed> revisions) {
         Integer first = revisions.isEmpty() ? firstSlots.remove(key) : firstSlots.put(key, size);
         for (int slot = first == null ? size : first; slot < size && keyAt(slot).equals(key); slot++) {
             removals[slot] = version;
             dead++;
         }
         for (Analyzed revision : revisions) {
-            int slot = append(revision.doc(), revision.terms().words());
-            vectors.add(slot, revision.vector());
-            cueVectors.add(slot, revision.cueVector());
-            revision.terms().frequencies().forEach((term, frequency) -> terms.add(term, slot, frequency));
+            int slot = append(revision.doc, revision.terms.words());
+            vectors.add(slot, revision.vector);
+            cueVectors.add(slot, revision.cueVector);
+            revision.terms.frequencies().forEach((term, frequency) -> terms.add(term, slot, frequency));
         }
     }
 
+    Set<RecordKey> keys() {
+        return Set.copyOf(firstSlots.keySet());
+    }
+
     /** What has been put so far. */
-    View view() {
+    public View view() {
         return new View(
                 size,
                 version++,
@@ -113,6 +118,7 @@ final class ScopeIndex {
         return RecordKey.of(docs[slot].record().id());
     }
 
+    @SuppressWarnings("EnumOrdinal") // It is never stored.
     private int append(Doc doc, int wordCount) {
         if (size == docs.length) {
             int capacity = size + size / 2 + 8;
@@ -124,7 +130,7 @@ final class ScopeIndex {
         }
         int slot = size++;
         docs[slot] = doc;
-        kinds[slot] = (byte) RowCodec.number(doc.record().kind());
+        kinds[slot] = (byte) doc.record().kind().ordinal();
         words[slot] = wordCount;
         lapses[slot] = doc.lapse();
         removals[slot] = ALIVE;

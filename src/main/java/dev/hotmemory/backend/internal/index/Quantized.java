@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

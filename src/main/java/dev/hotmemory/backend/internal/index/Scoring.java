@@ -1,9 +1,11 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import dev.hotmemory.backend.Bm25;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
+import dev.hotmemory.backend.internal.Micros;
+import dev.hotmemory.backend.internal.Workers;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Ranking;
@@ -46,20 +48,20 @@ final class Scoring {
         select(search.selection());
     }
 
+    @SuppressWarnings("EnumOrdinal") // It is never stored.
     private void select(Selection selection) {
         Filter filter = selection.filter();
         var poolOfKind = new byte[Kind.values().length];
         Arrays.fill(poolOfKind, UNSELECTED);
         filter.kinds()
-                .forEach(kind ->
-                        poolOfKind[RowCodec.number(kind)] = (byte) (kind == Kind.EPISODE ? EPISODES : KNOWLEDGE));
+                .forEach(kind -> poolOfKind[kind.ordinal()] = (byte) (kind == Kind.EPISODE ? EPISODES : KNOWLEDGE));
         boolean filtered = filter.subject() != null
                 || filter.actor() != null
                 || !filter.tags().isEmpty()
                 || !filter.ranges().isEmpty();
         boolean dated = selection.asOf() != null;
-        long asOf = RowCodec.micros(selection.asOf());
-        long now = RowCodec.now(selection.now());
+        long asOf = Micros.of(selection.asOf());
+        long now = Micros.now(selection.now());
         int selected = 0;
         int episodes = 0;
         for (int slot = 0; slot < pools.length; slot++) {

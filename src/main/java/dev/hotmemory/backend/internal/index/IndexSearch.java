@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,8 +6,10 @@ import dev.hotmemory.backend.Found;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.Pool;
 import dev.hotmemory.backend.RecordKey;
+import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.State;
+import dev.hotmemory.backend.internal.Workers;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Place;
 import dev.hotmemory.value.Ranking;
@@ -17,31 +19,72 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One search under way. It is shown each index view twice, to count and then to rank, and keeps only the best rows. */
-final class Query {
+public final class IndexSearch {
     private static final int RESCORED_PER_READ = 256;
 
+    /** Indexes of this size are searched in about a quarter of a millisecond. */
+    private static final long BRIEF_BYTES = 8 << 20;
+
+    private static final int BRIEF_DEPTH = 100;
+
     private final Search search;
-    private final Storage storage;
+    private final StoredVectors stored;
     private final Workers helpers;
     private final @Nullable Probe probe;
     private final boolean exact;
     private final List<Lists> pools;
 
-    Query(Search search, Storage storage, Workers helpers) {
+    public IndexSearch(Search search, StoredVectors stored, Workers helpers) {
         this.search = search;
-        this.storage = storage;
+        this.stored = stored;
         this.helpers = helpers;
         this.probe = search.vector() == null ? null : new Probe(search.vector());
         this.exact = probe != null && (search.ranking() == Ranking.VECTOR || search.ranking() == Ranking.FUSED);
         this.pools = List.of(new Lists(Scoring.KNOWLEDGE), new Lists(Scoring.EPISODES));
     }
 
-    Scoring select(ScopeIndex.View view) {
+    /** Whether a search of these indexes is not worth a change of threads. */
+    public static boolean isBrief(Search search, List<ScopeIndex.View> views) {
+        return search.depth() <= BRIEF_DEPTH
+                && views.stream().mapToLong(ScopeIndex.View::bytes).sum() <= BRIEF_BYTES;
+    }
+
+    /** Runs it, once. The states are passed on as they are. */
+    public Found run(List<ScopeIndex.View> views, List<? extends Streamed> streamed, List<State> states) {
+        List<Scoring> indexed = views.stream().map(this::select).toList();
+        boolean terms = !search.terms().isEmpty();
+        // BM25 needs the statistics of all rows before it can score any, so then streamed rows are read twice.
+        indexed.forEach(this::count);
+        if (terms) {
+            streamed.forEach(extent -> extent.forEachPart(true, false, view -> count(select(view))));
+        }
+        indexed.forEach(this::rank);
+        streamed.forEach(extent -> extent.forEachPart(terms, probe != null, view -> {
+            Scoring part = select(view);
+            if (!terms) {
+                count(part);
+            }
+            rank(part);
+        }));
+        List<Lookup.Turns> around = aroundSeeds();
+        if (!around.isEmpty()) {
+            indexed.forEach(scoring -> addTurns(scoring, around));
+            streamed.forEach(extent -> addTurns(select(extent.turnsAt(around)), around));
+        }
+        return new Found(
+                pools.get(Scoring.KNOWLEDGE).toPool(),
+                pools.get(Scoring.EPISODES).toPool(),
+                states);
+    }
+
+    private Scoring select(ScopeIndex.View view) {
         var scoring = new Scoring(view, search);
         if (probe != null) {
             scoring.measure(probe, helpers);
@@ -49,7 +92,7 @@ final class Query {
         return scoring;
     }
 
-    void count(Scoring scoring) {
+    private void count(Scoring scoring) {
         for (Lists lists : pools) {
             if (scoring.slots(lists.pool).length > 0) {
                 scoring.count(lists.pool, lists.statistics);
@@ -57,7 +100,7 @@ final class Query {
         }
     }
 
-    void rank(Scoring scoring) {
+    private void rank(Scoring scoring) {
         for (Lists lists : pools) {
             if (scoring.slots(lists.pool).length > 0 && search.depth() > 0) {
                 lists.rank(scoring);
@@ -66,7 +109,7 @@ final class Query {
     }
 
     /** The places around the best turns. */
-    List<Lookup.Turns> aroundSeeds() {
+    private List<Lookup.Turns> aroundSeeds() {
         if (search.seeds() == 0 || search.radius() == 0) {
             return List.of();
         }
@@ -87,7 +130,7 @@ final class Query {
         return around;
     }
 
-    void addTurns(Scoring scoring, List<Lookup.Turns> places) {
+    private void addTurns(Scoring scoring, List<Lookup.Turns> places) {
         Lists episodes = pools.get(Scoring.EPISODES);
         Map<RecordKey, Scored> candidates = episodes.candidates();
         for (Lookup.Turns turns : places) {
@@ -99,23 +142,11 @@ final class Query {
         }
     }
 
-    Found found(List<State> states) {
-        return new Found(
-                pools.get(Scoring.KNOWLEDGE).toPool(),
-                pools.get(Scoring.EPISODES).toPool(),
-                states);
-    }
-
     /** Goes through {@code count} items, giving up the snapshot now and then. */
-    private void withReader(int count, ObjIntConsumer<Reader> step) {
+    private void withStored(int count, ObjIntConsumer<Function<Revision, @Nullable Row>> step) {
         for (int start = 0; start < count; start += RESCORED_PER_READ) {
-            int from = start;
-            storage.read(reader -> {
-                for (int i = from; i < Math.min(count, from + RESCORED_PER_READ); i++) {
-                    step.accept(reader, i);
-                }
-                return true;
-            });
+            IntStream some = IntStream.range(start, Math.min(count, start + RESCORED_PER_READ));
+            stored.reading(reader -> some.forEach(i -> step.accept(reader, i)));
         }
     }
 
@@ -167,7 +198,7 @@ final class Query {
                     ofCues ? scoring.view().cueVectors() : scoring.view().vectors();
             // No row whose error could put it on the list is passed over, so the list is that of an exact scan.
             int[] close = Lowest.positions(distances, search.depth(), 2 * (column.maxError() + query.error()));
-            withReader(close.length, (reader, i) -> {
+            withStored(close.length, (reader, i) -> {
                 int slot = scoring.slots(pool)[close[i]];
                 if (list.admits(
                         distances[close[i]] - column.error(slot) - query.error(),
@@ -205,7 +236,7 @@ final class Query {
         Pool toPool() {
             List<Scored> rows = List.copyOf(candidates().values());
             if (exact && search.ranking() == Ranking.FUSED) {
-                withReader(rows.size(), (reader, i) -> rows.get(i).rescore(reader, requireNonNull(search.vector())));
+                withStored(rows.size(), (reader, i) -> rows.get(i).rescore(reader, requireNonNull(search.vector())));
             }
             return statistics.poolOf(rows.stream().map(Scored::candidate).toList());
         }

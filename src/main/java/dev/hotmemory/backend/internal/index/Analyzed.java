@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Terms;
@@ -8,30 +8,33 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A doc with its terms and quantized vectors: the costly part of indexing it, which needs no lock. */
-record Analyzed(
-        Doc doc,
-        Terms terms,
-        @Nullable Quantized vector,
-        @Nullable Quantized cueVector) {
+public final class Analyzed {
     private static final Terms NO_TERMS = new Terms(Map.of(), 0);
+
+    final Doc doc;
+    final Terms terms;
+    final @Nullable Quantized vector;
+    final @Nullable Quantized cueVector;
+
+    private Analyzed(Doc doc, Row row, boolean withTerms) {
+        this.doc = doc;
+        this.terms = withTerms ? Terms.of(row.record()) : NO_TERMS;
+        this.vector = Quantized.of(row.vector());
+        this.cueVector = Quantized.of(row.cueVector());
+    }
 
     /**
      * What an index holds of one key.
      *
      * @param rows all its revisions, lowest first, for an index with history; else the current one, if any
      */
-    static List<Analyzed> ofKey(List<Stored> rows, boolean history, boolean terms) {
+    public static List<Analyzed> ofKey(List<Revision> rows, boolean history, boolean terms) {
         List<Analyzed> analyzed = new ArrayList<>(rows.size());
         List<Doc> docs = history ? Doc.history(rows) : null;
         for (int i = 0; i < rows.size(); i++) {
             Doc doc = docs == null ? Doc.current(rows.get(i)) : docs.get(i);
-            Row row = rows.get(i).row();
             if (doc.from() < doc.until()) {
-                analyzed.add(new Analyzed(
-                        doc,
-                        terms ? Terms.of(row.record()) : NO_TERMS,
-                        Quantized.of(row.vector()),
-                        Quantized.of(row.cueVector())));
+                analyzed.add(new Analyzed(doc, rows.get(i).row(), terms));
             }
         }
         return analyzed;

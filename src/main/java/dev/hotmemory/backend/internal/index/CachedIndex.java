@@ -1,4 +1,4 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,34 +10,34 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** An index that the writer keeps up to date, from the moment that its load begins. */
-final class CachedIndex {
+/** An index that its backend loads in chunks, and may write to from the moment that the load begins. */
+public class CachedIndex {
     private final Extent extent;
     private final CompletableFuture<Boolean> loaded = new CompletableFuture<>();
     private ScopeIndex index = new ScopeIndex();
-    /** While loading: the keys that the writer has put, of which the load may have read an older state. */
+    /** While loading: the keys that were written, of which the load may have read an older state. */
     private @Nullable Set<RecordKey> written = new HashSet<>();
 
     private volatile ScopeIndex.View view = index.view();
 
-    CachedIndex(Extent extent) {
+    public CachedIndex(Extent extent) {
         this.extent = extent;
     }
 
-    Extent extent() {
+    public Extent extent() {
         return extent;
     }
 
     /** Whether the load got to its end with the index still in the cache. */
-    CompletableFuture<Boolean> loaded() {
+    public CompletableFuture<Boolean> loaded() {
         return loaded;
     }
 
-    ScopeIndex.View view() {
+    public ScopeIndex.View view() {
         return view;
     }
 
-    synchronized void load(Map<RecordKey, List<Analyzed>> chunk) {
+    public synchronized void load(Map<RecordKey, List<Analyzed>> chunk) {
         Set<RecordKey> newer = requireNonNull(written);
         chunk.forEach((key, revisions) -> {
             if (!newer.contains(key)) {
@@ -47,12 +47,16 @@ final class CachedIndex {
         view = index.view();
     }
 
-    synchronized void endLoad() {
+    public synchronized void endLoad() {
         written = null;
     }
 
+    public synchronized Set<RecordKey> keys() {
+        return index.keys();
+    }
+
     /** Searches see all of the changes or none. */
-    synchronized void write(Map<RecordKey, List<Analyzed>> changes) {
+    public synchronized void write(Map<RecordKey, List<Analyzed>> changes) {
         if (written != null) {
             written.addAll(changes.keySet());
         }

@@ -1,5 +1,6 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
+import dev.hotmemory.backend.internal.Workers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,20 +1,31 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal;
 
+import dev.hotmemory.error.MemoryException;
+import dev.hotmemory.internal.process.CallerThreads;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
 /** Daemon threads that share one queue. Handing them work takes no lock, so an event loop may do it. */
-final class Workers implements AutoCloseable {
-    private final ThreadPoolExecutor threads;
+public final class Workers implements AutoCloseable {
+    /** How many threads it takes to use the machine. */
+    public static final int CORES =
+            Math.min(16, Math.max(2, Runtime.getRuntime().availableProcessors()));
 
-    Workers(String name, int count) {
+    private final ThreadPoolExecutor threads;
+    private final Function<Throwable, MemoryException> failures;
+
+    /** @param failures names what the work throws */
+    public Workers(String name, int count, Function<Throwable, MemoryException> failures) {
+        this.failures = failures;
         threads = new ThreadPoolExecutor(
                 count,
                 count,
@@ -27,22 +38,31 @@ final class Workers implements AutoCloseable {
         threads.prestartAllCoreThreads();
     }
 
-    static Thread daemon(String name, Runnable task) {
-        var thread = new Thread(task, "hotmemory-embedded-" + name);
+    public static Thread daemon(String name, Runnable task) {
+        var thread = new Thread(task, "hotmemory-" + name);
         thread.setDaemon(true);
         return thread;
     }
 
-    void execute(Runnable task) {
+    public void execute(Runnable task) {
         threads.execute(task);
     }
 
     /** Runs the work on subscription, unless that is cancelled first. Never interrupts it. */
-    <T> Mono<T> call(Supplier<T> work) {
+    public <T> Mono<T> call(Supplier<T> work) {
+        return call(threads, work);
+    }
+
+    /** The same for work that costs no more than a change of threads. It runs on the thread that takes its answer to the caller. */
+    public <T> Mono<T> callBriefly(Supplier<T> work) {
+        return call(CallerThreads::execute, work);
+    }
+
+    private <T> Mono<T> call(Executor executor, Supplier<T> work) {
         return Mono.create(sink -> {
             var cancelled = new AtomicBoolean();
             sink.onCancel(() -> cancelled.set(true));
-            execute(() -> {
+            executor.execute(() -> {
                 if (cancelled.get()) {
                     return;
                 }
@@ -50,7 +70,7 @@ final class Workers implements AutoCloseable {
                 try {
                     result = work.get();
                 } catch (RuntimeException | Error e) {
-                    sink.error(Failures.of(e));
+                    sink.error(failures.apply(e));
                     return;
                 }
                 sink.success(result);
@@ -59,7 +79,7 @@ final class Workers implements AutoCloseable {
     }
 
     /** Does the parts from 0 to {@code parts} on the calling thread, helped by whichever of these threads are idle. */
-    void share(int parts, IntConsumer work) {
+    public void share(int parts, IntConsumer work) {
         var next = new AtomicInteger();
         var unfinished = new AtomicInteger(parts);
         var done = new CompletableFuture<Void>();

@@ -1,9 +1,12 @@
-package dev.hotmemory.backend.embedded;
+package dev.hotmemory.backend.internal.index;
 
 import dev.hotmemory.backend.Candidate;
+import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Vectors;
 import dev.hotmemory.value.MemoryRecord;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A doc with the signals of one search. Distances are approximate until {@link #rescore} has been called. */
 final class Scored {
@@ -36,26 +39,17 @@ final class Scored {
         return cueDistance;
     }
 
-    void rescore(Reader reader, float[] query) {
-        if (!exact) {
-            exact = true;
-            distance = exactly(reader, query, false, distance);
-            cueDistance = exactly(reader, query, true, cueDistance);
+    void rescore(Function<Revision, @Nullable Row> stored, float[] query) {
+        Row row = exact ? null : stored.apply(doc.revision());
+        exact = true;
+        if (row != null) {
+            distance = exactly(query, row.vector(), distance);
+            cueDistance = exactly(query, row.cueVector(), cueDistance);
         }
     }
 
-    private double exactly(Reader reader, float[] query, boolean ofCues, double approximate) {
-        if (Double.isNaN(approximate)) {
-            return approximate;
-        }
-        float[] vector = reader.vector(doc.rowId(), ofCues);
-        if (vector == null) { // A commit replaced or deleted the row during this search.
-            Stored moved = reader.revision(record().id(), true);
-            vector = moved == null
-                    ? null
-                    : ofCues ? moved.row().cueVector() : moved.row().vector();
-        }
-        return vector == null ? approximate : Vectors.distance(query, vector);
+    private static double exactly(float[] query, float @Nullable [] vector, double approximate) {
+        return vector == null || Double.isNaN(approximate) ? approximate : Vectors.distance(query, vector);
     }
 
     Candidate candidate() {
