@@ -24,7 +24,6 @@ import dev.hotmemory.recall.Profile;
 import dev.hotmemory.recall.Recall;
 import dev.hotmemory.recall.RecallQuery;
 import dev.hotmemory.recall.Recaller;
-import dev.hotmemory.store.SearchQuery;
 import dev.hotmemory.store.Store;
 import dev.hotmemory.store.internal.Deleter;
 import dev.hotmemory.store.internal.Engine;
@@ -33,10 +32,8 @@ import dev.hotmemory.store.internal.rules.Remember;
 import dev.hotmemory.store.internal.rules.Writes;
 import dev.hotmemory.value.Change;
 import dev.hotmemory.value.Fact;
-import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Hit;
 import dev.hotmemory.value.Limits;
-import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Turn;
@@ -274,9 +271,9 @@ public final class Memory {
     }
 
     public Flux<Hit> candidates(List<Scope> scopes, Fact fact, int limit) {
-        Ranking ranking = engine.embeddings().isPresent() ? Ranking.VECTOR : Ranking.TEXT;
-        return store.search(new SearchQuery(fact.content(), scopes, Filter.knowledge(), limit, ranking, null))
-                .filter(hit -> hit.record().isStated()); // Superseding an observation or a page would correct no fact.
+        List<Scope> within = List.copyOf(scopes);
+        requireNonNull(fact, "fact");
+        return engine.stream("candidates", () -> recaller.candidates(within, fact, limit));
     }
 
     /**

@@ -7,9 +7,13 @@ import dev.hotmemory.backend.Selection;
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.store.internal.Engine;
+import dev.hotmemory.store.internal.Searcher;
+import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
+import dev.hotmemory.value.Hit;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
+import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.Scope;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -20,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Runs recalls for {@code Memory}. Not API. */
@@ -70,5 +75,14 @@ public final class Recaller {
             return new Profile(
                     block.text(), block.records(), block.omitted().isEmpty(), Collections.unmodifiableMap(perScope));
         });
+    }
+
+    /** Leaves out observations and pages, as superseding one would correct no fact. */
+    public Flux<Hit> candidates(List<Scope> scopes, Fact fact, int limit) {
+        var selection = new Selection(scopes, Filter.knowledge(), engine.now(), null);
+        Ranking ranking = engine.embeddings().isPresent() ? Ranking.VECTOR : Ranking.TEXT;
+        return new Searcher(engine)
+                .search(selection, fact.content(), ranking, limit, MemoryRecord::isStated)
+                .flatMapIterable(hits -> hits);
     }
 }

@@ -186,4 +186,20 @@ abstract class DocumentContract extends DocumentFixture {
                 .filteredOn(fact -> fact.startsWith("old"))
                 .hasSize(3);
     }
+
+    @Test
+    void aFactThatIsRememberedAfterADocumentStatedItOutlivesTheDocument() {
+        load("oak,elm,ash");
+
+        Written plain = memory.remember(ALICE, Fact.of("oak")).block();
+        memory.remember(ALICE, Fact.of("elm").withTags("tree")).block();
+        forgetCalls();
+        assertThat(memory.remember(ALICE, Fact.of("oak")).block()).isEqualTo(plain);
+        assertThat(backend.commits).isEmpty();
+        load("fir");
+
+        assertThat(plain.outcome()).isEqualTo(Written.Outcome.UNCHANGED);
+        assertThat(store.get(plain.id()).block().content()).isEqualTo("oak");
+        assertThat(cited()).containsExactly("elm:", "fir: doc-0001", "oak:");
+    }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Entities, observations and pages, as far as they rest on the backend. */
@@ -114,5 +115,23 @@ abstract class KnowledgeContract extends MemoryFixture {
 
     private static Draft about(String key, String subject) {
         return Draft.of(ALICE, key, Fact.of(key).withSubject(subject).withCues("what about " + subject));
+    }
+
+    @Test
+    void pagesDoNotTakeThePlacesOfCandidates() {
+        Flux.range(0, 9)
+                .flatMap(i -> memory.pages().create(ALICE, "kiln " + i, "kiln"))
+                .blockLast();
+        memory.remember(
+                        ALICE,
+                        List.of(
+                                Fact.of("The kiln in the old yard is cold"),
+                                Fact.of("A second kiln arrives by barge in May"),
+                                Fact.of("Ana drinks tea")))
+                .block();
+
+        assertThat(all(memory.candidates(List.of(ALICE), Fact.of("kiln"), 2)))
+                .map(hit -> hit.record().content())
+                .containsExactlyInAnyOrder("The kiln in the old yard is cold", "A second kiln arrives by barge in May");
     }
 }

@@ -21,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
@@ -105,6 +107,12 @@ public final class Searcher {
 
     /** The best {@code limit} records of the selection. */
     public Mono<List<Hit>> search(Selection selection, String text, Ranking wanted, int limit) {
+        return search(selection, text, wanted, limit, record -> true);
+    }
+
+    /** The same among those that meet a condition which no filter can state. It searches deeper until it has enough. */
+    public Mono<List<Hit>> search(
+            Selection selection, String text, Ranking wanted, int limit, Predicate<MemoryRecord> condition) {
         String query = checked(text);
         Ranking ranking = resolve(wanted);
         RefusedException.require(limit >= 0, "A limit cannot be negative");
@@ -113,11 +121,26 @@ public final class Searcher {
         }
         return embed(query, ranking)
                 .singleOptional()
-                .flatMap(vector -> rank(
-                        Ranker.search(selection, ranking, query, vector.orElse(null), limit, false, List.of()),
-                        false,
-                        () -> {}))
-                .flatMap(answer -> fetch(answer.ranked()).map(records -> hits(answer.ranked(), records)));
+                .flatMap(vector -> enough(
+                        depth -> Ranker.search(selection, ranking, query, vector.orElse(null), depth, false, List.of()),
+                        limit,
+                        limit,
+                        condition));
+    }
+
+    private Mono<List<Hit>> enough(
+            IntFunction<Search> search, int depth, int limit, Predicate<MemoryRecord> condition) {
+        return rank(search.apply(depth), false, () -> {})
+                .flatMap(answer -> fetch(answer.ranked()).map(records -> hits(answer.ranked(), records)))
+                .flatMap(hits -> {
+                    List<Hit> kept = hits.stream()
+                            .filter(hit -> condition.test(hit.record()))
+                            .limit(limit)
+                            .toList();
+                    return kept.size() == limit || hits.size() < depth
+                            ? Mono.just(kept)
+                            : enough(search, Math.multiplyExact(4, depth), limit, condition);
+                });
     }
 
     private static List<Hit> hits(List<Ranked> results, Map<RecordId, MemoryRecord> records) {

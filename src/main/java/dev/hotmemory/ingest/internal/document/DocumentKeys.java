@@ -3,21 +3,18 @@ package dev.hotmemory.ingest.internal.document;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.StateKey;
 import dev.hotmemory.internal.text.Json;
+import dev.hotmemory.store.internal.rules.Support;
 import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Where one document is stored: its chunks under numbered keys, its header and its manifest in state entries. */
 record DocumentKeys(Scope scope, String name) {
     static final String HEADER_PREFIX = "document/";
     static final String PAGE_PREFIX = "chunks/";
-
-    private static final String OWNER = "hotmemory.document";
-    private static final Pattern NUMBERED = Pattern.compile("-(\\d{4}|[1-9]\\d{4,5})\\z");
 
     /** Refuses a name that is no key, or leaves no room for a chunk's number. */
     static DocumentKeys of(Scope scope, String name) {
@@ -57,19 +54,15 @@ record DocumentKeys(Scope scope, String name) {
 
     /** The payload that marks an episode as this document's. */
     Map<String, Object> mark() {
-        return Json.copyOf(Map.of(OWNER, name));
+        return Json.copyOf(Map.of(Support.DOCUMENT, name));
     }
 
     boolean hasMarked(MemoryRecord record) {
-        return record.isEpisode() && name.equals(record.payload().get(OWNER));
-    }
-
-    static boolean isChunk(MemoryRecord record) {
-        return record.payload().containsKey(OWNER);
+        return record.isEpisode() && name.equals(record.payload().get(Support.DOCUMENT));
     }
 
     private static int numberOf(RecordId id) {
-        Matcher numbered = NUMBERED.matcher(id.storedKey());
+        Matcher numbered = Support.CHUNK_NUMBER.matcher(id.storedKey());
         return numbered.find() ? Integer.parseInt(numbered.group(1)) : 0;
     }
 }

@@ -114,7 +114,7 @@ public final class Texts {
 
     private static void requireFree(@Nullable MemoryRecord head) {
         RefusedException.require(
-                head == null || (head.isEpisode() && head.place().isEmpty() && !DocumentKeys.isChunk(head)),
+                head == null || (head.isEpisode() && head.place().isEmpty() && !Support.isChunk(head)),
                 "The episode's key holds a fact, a turn or a document's chunk");
     }
 

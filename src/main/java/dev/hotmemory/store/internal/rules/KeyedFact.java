@@ -79,6 +79,9 @@ public record KeyedFact(RecordKey key, Fingerprint fingerprint, Fact fact) {
             if (replaced != null && !replaced.id().equals(equal.id()) && !startsBefore(replaced, workspace)) {
                 PutRules.invalidate(workspace, RecordKey.of(replaced.id()), start(workspace));
             }
+            if (fact.sources().isEmpty()) {
+                Support.standAlone(workspace, equal);
+            }
             return PutRules.put(workspace, RecordKey.of(equal.id()), fact, false);
         }
         if (correction != null && (replaced == null || startsBefore(replaced, workspace))) {

@@ -98,8 +98,12 @@ public final class Revisions {
 
     /** Makes {@code next} the current revision of its key, after {@code head}. */
     public static void append(Workspace workspace, MemoryRecord head, MemoryRecord next) {
-        workspace.put(with(head, head.validUntil(), head.expiredAt(), next.id()));
+        workspace.put(superseded(head, next.id()));
         workspace.put(next);
+    }
+
+    public static MemoryRecord superseded(MemoryRecord head, RecordId next) {
+        return with(head, head.validUntil(), head.expiredAt(), next);
     }
 
     private static MemoryRecord with(

@@ -7,6 +7,7 @@ import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.store.internal.pipeline.Workspace;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
+import dev.hotmemory.value.Tags;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -15,10 +16,43 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What becomes of a fact when episodes that it cites move or go. */
 public final class Support {
+    /** The name in an episode's payload of the document that it is a chunk of. */
+    public static final String DOCUMENT = Tags.RESERVED + "document";
+
+    /** The source of a fact that a document stated first, and a caller then remembered without one. */
+    private static final String REMEMBERED = Tags.RESERVED + "remembered";
+
+    /** Ends the key of a chunk. */
+    public static final Pattern CHUNK_NUMBER = Pattern.compile("-(\\d{4}|[1-9]\\d{4,5})\\z");
+
     private Support() {}
+
+    public static boolean isChunk(MemoryRecord record) {
+        return record.payload().containsKey(DOCUMENT);
+    }
+
+    /** Keeps a fact that rests only on chunks from being retired with them. Its id stays. */
+    static void standAlone(Workspace workspace, MemoryRecord fact) {
+        long chunks = fact.cited()
+                .filter(id -> CHUNK_NUMBER.matcher(id.storedKey()).find())
+                .map(id -> workspace.head(RecordKey.of(id)))
+                .filter(cited -> cited != null && isChunk(cited))
+                .count();
+        if (chunks > 0 && chunks == fact.sources().size()) {
+            List<String> sources = Stream.concat(fact.sources().stream(), Stream.of(REMEMBERED))
+                    .toList();
+            revise(
+                    workspace,
+                    RecordKey.of(fact.id()),
+                    revision -> Optional.of(revision.isCurrent() ? sources : revision.sources()),
+                    true);
+        }
+    }
 
     /**
      * Gives each revision of the key its new sources, in place, so that ids last. The key goes if every revision has lost
