@@ -38,6 +38,11 @@ create or replace function is_within(r records, tenant text, path text) returns 
     select r.tenant = is_within.tenant and r.path >= is_within.path and r.path < past(is_within.path)
 $$;
 
+-- The same for current rows. Only records_current has `scope`, so no statistics can lead the planner to a slower index.
+create or replace function is_current_in(r records, scope text) returns boolean language sql immutable as $$
+    select r.scope >= is_current_in.scope and r.scope < past(is_current_in.scope) and r.superseded_by is null
+$$;
+
 create or replace function bucket(scope text) returns int language sql immutable as $$
     select hashtext(scope collate "C") & 65535
 $$;
@@ -56,7 +61,7 @@ language sql stable as $$
     select r.ctid, r.kind = 'episode', r.id, r.created_at, r.words, r.vector, r.cue_vector, r.terms, r.thread, r.place
     from jsonb_to_recordset(scopes) s (tenant text, path text), lateral (
         select ctid, kind, id, created_at, words, vector, cue_vector, terms, thread, place from records r
-        where as_of is null and is_within(r, s.tenant, s.path) and kind = any (kinds) and is_listed(r, at)
+        where as_of is null and is_current_in(r, s.tenant || s.path) and kind = any (kinds) and is_listed(r, at)
             and matches(r, f)
         union all
         select ctid, kind, id, created_at, words, vector, cue_vector, terms, thread, place from records r
@@ -112,19 +117,10 @@ begin
 end $$;
 
 -- Answers with the numbers of the keys and states that are not as expected, or with null. Locks the others' rows.
-create or replace function lost_slots(_request jsonb) returns json language plpgsql as $$
+-- Keys that should be new are looked up only if `_thorough`, as storing one that is not fails anyway.
+create or replace function lost_slots(_request jsonb, _thorough boolean) returns json language plpgsql as $$
 declare
-    _keys bigint[] := array(
-        select k.n - 1
-        from rows from (jsonb_to_recordset(_request -> 'keys')
-            as (tenant text, path text, key text, revision bigint, created_at timestamptz))
-            with ordinality k (tenant, path, key, revision, created_at, n)
-        where case when k.revision is null
-            then (select true from records r where (r.tenant, r.path, r.key) = (k.tenant, k.path, k.key) limit 1)
-            else (select r.superseded_by is null and r.created_at = k.created_at from records r
-                where (r.tenant, r.path, r.key, r.revision) = (k.tenant, k.path, k.key, k.revision)
-                for update) is not true
-            end);
+    _keys bigint[] := '{}';
     _states bigint[] := array(
         select k.n - 1
         from rows from (jsonb_to_recordset(_request -> 'states') as (tenant text, path text, name text, expected bigint))
@@ -132,6 +128,20 @@ declare
         where k.expected <> coalesce(
             (select s.version from states s where (s.tenant, s.path, s.name) = (k.tenant, k.path, k.name)), 0));
 begin
+    if _thorough or _request @? '$.keys[*].revision' then
+        _keys := array(
+            select k.n - 1
+            from rows from (jsonb_to_recordset(_request -> 'keys')
+                as (tenant text, path text, key text, revision bigint, created_at timestamptz))
+                with ordinality k (tenant, path, key, revision, created_at, n)
+            where case when k.revision is not null then (
+                    select r.superseded_by is null and r.created_at = k.created_at from records r
+                    where (r.tenant, r.path, r.key, r.revision) = (k.tenant, k.path, k.key, k.revision)
+                    for update) is not true
+                when _thorough then (
+                    select true from records r where (r.tenant, r.path, r.key) = (k.tenant, k.path, k.key) limit 1)
+                end);
+    end if;
     return case when _keys <> '{}' or _states <> '{}' then json_build_object('keys', _keys, 'states', _states) end;
 end $$;
 
@@ -173,11 +183,11 @@ begin
                 where (r.tenant, r.path, r.key) = (k.tenant, k.path, k.key) and r.revision between k.first and k.last
                 offset 0) r));
     end if;
-    insert into records (revision, created_at, superseded_by, forget_after, written, words, kind, id, vector, cue_vector,
-        terms, thread, place, fingerprint, links, observed_at, valid_from, valid_until, expired_at, tenant, path, key,
-        subject, actor, content, payload, forget_reason, cues, tags, sources)
+    insert into records (revision, created_at, superseded_by, forget_after, written, words, kind, scope, id, vector,
+        cue_vector, terms, thread, place, fingerprint, links, observed_at, valid_from, valid_until, expired_at, tenant, path,
+        key, subject, actor, content, payload, forget_reason, cues, tags, sources)
     select revision, created_at, superseded_by, forget_after, _written, words,
-        kind, tenant || path || key || '@' || revision, vector, cue_vector, terms, thread, place,
+        kind, tenant || path, tenant || path || key || '@' || revision, vector, cue_vector, terms, thread, place,
         fingerprint, links, observed_at, valid_from, valid_until, expired_at, tenant, path, key, coalesce(subject, ''),
         coalesce(actor, ''), content, coalesce(payload, '{}'), coalesce(forget_reason, ''), coalesce(cues, '{}'),
         coalesce(tags, '{}'), coalesce(sources, '{}')
@@ -213,9 +223,9 @@ begin
     perform lock_states(_request);
     for attempt in 1..5 loop
         begin
-            _lost := lost_slots(_request);
+            _lost := lost_slots(_request, attempt > 1);
             if _lost is not null then
-                return next json_build_object('lost', _lost);
+                return next json_build_object('lost', coalesce(lost_slots(_request, true), _lost));
                 return;
             end if;
             _erased := case when _request ? 'erasures' then erase_scopes(_request -> 'erasures') else 0 end;
@@ -522,16 +532,16 @@ begin
         _keys := null;
         if _mirror.server is null then
             select max(written) into _newest from records r
-            where is_within(r, _mirror.tenant, _mirror.path) and superseded_by is null and written < _next;
+            where is_current_in(r, _mirror.tenant || _mirror.path) and written < _next;
         elsif _mirror.server = _server then
             select array_agg(ctid), greatest(max(written), _mirror.newest), coalesce(sum(bytes), 0)
             into _changed, _newest, _bytes from (
                 select ctid, written, weight(r) as bytes from records r
-                where is_within(r, _mirror.tenant, _mirror.path) and superseded_by is null
+                where is_current_in(r, _mirror.tenant || _mirror.path)
                     and written > _mirror.newest and written < _next
                 union all
                 select ctid, written, weight(r) from records r
-                where is_within(r, _mirror.tenant, _mirror.path) and superseded_by is null
+                where is_current_in(r, _mirror.tenant || _mirror.path)
                     and written = any (_mirror.running) and written <= _mirror.newest
                 limit (_request -> 'bytes')::bigint / 500 + 1) changed;
             if _changed is null then
@@ -540,8 +550,8 @@ begin
                 _rows := (select json_agg(wire(r, true)) from unnest(_changed) tid, at_tid(tid) r);
             end if;
             if _rows is not null and _deletions <> _mirror.deletions then
-                _keys := array_to_json(array(select tenant || path || key from records r
-                    where is_within(r, _mirror.tenant, _mirror.path) and superseded_by is null));
+                _keys := array_to_json(array(select scope || key from records r
+                    where is_current_in(r, _mirror.tenant || _mirror.path)));
             end if;
         end if;
         if pg_is_in_recovery() then -- A standby lists no running transactions, only the oldest.

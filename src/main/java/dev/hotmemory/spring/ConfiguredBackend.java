@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.unit.DataSize;
 
 /** Builds the backend that the properties describe. */
 final class ConfiguredBackend {
@@ -18,7 +19,7 @@ final class ConfiguredBackend {
 
     static Backend of(HotmemoryProperties properties, BeanFactory beans) {
         return switch (type(properties)) {
-            case EMBEDDED -> EmbeddedBackend.at(Path.of(properties.embedded().path()));
+            case EMBEDDED -> embedded(properties.embedded());
             case IN_MEMORY -> EmbeddedBackend.inMemory();
             case POSTGRES -> postgres(properties.postgres(), beans);
             case HOTDATA -> hotdata(properties.hotdata());
@@ -39,6 +40,12 @@ final class ConfiguredBackend {
         return hotdata ? BackendType.HOTDATA : BackendType.EMBEDDED;
     }
 
+    private static Backend embedded(HotmemoryProperties.Embedded settings) {
+        EmbeddedBackend.Builder builder = EmbeddedBackend.builder().file(Path.of(settings.path()));
+        Optional.ofNullable(settings.cacheSize()).map(DataSize::toBytes).ifPresent(builder::cacheBytes);
+        return builder.build();
+    }
+
     private static Backend postgres(HotmemoryProperties.Postgres settings, BeanFactory beans) {
         String url = settings.url();
         RefusedException.require(
@@ -51,6 +58,7 @@ final class ConfiguredBackend {
         PostgresBackend.Builder builder = url == null
                 ? PostgresBackend.builderOn(beans.getBean(ConnectionFactory.class))
                 : PostgresBackend.builder(url);
+        Optional.ofNullable(settings.cacheSize()).map(DataSize::toBytes).ifPresent(builder::cacheBytes);
         return builder.schema(settings.schema()).build();
     }
 

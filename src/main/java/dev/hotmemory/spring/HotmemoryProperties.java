@@ -5,6 +5,7 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The {@code hotmemory.*} properties.
@@ -46,17 +47,23 @@ public record HotmemoryProperties(
      * The embedded backend.
      *
      * @param path Database file.
+     * @param cacheSize Most heap for search indexes. Defaults to a quarter of the maximum.
      */
-    public record Embedded(@DefaultValue("hotmemory.db") String path) {}
+    public record Embedded(
+            @DefaultValue("hotmemory.db") String path,
+            @Nullable DataSize cacheSize) {}
 
     /**
      * The Postgres backend.
      *
      * @param url R2DBC URL. Without one, the application's ConnectionFactory bean is used.
      * @param schema Schema that holds the memory and nothing else.
+     * @param cacheSize Most heap for search indexes. Defaults to a quarter of the maximum; with 0 the server does every search.
      */
     public record Postgres(
-            @Nullable String url, @DefaultValue("hotmemory") String schema) {
+            @Nullable String url,
+            @DefaultValue("hotmemory") String schema,
+            @Nullable DataSize cacheSize) {
         @Override
         public String toString() {
             return "Postgres[" + schema + "]";

@@ -12,6 +12,7 @@ import dev.hotmemory.internal.text.Text;
 import dev.hotmemory.model.Extraction.Passage;
 import dev.hotmemory.model.LanguageModel.Ending;
 import dev.hotmemory.model.LanguageModel.Reply;
+import dev.hotmemory.store.internal.rules.Revisions;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
@@ -23,7 +24,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -221,23 +221,6 @@ class ChatExtractorTest {
     }
 
     private static MemoryRecord known(String key, String content) {
-        return new MemoryRecord(
-                RecordId.of(ANA, key, 1),
-                Kind.FACT,
-                "",
-                content,
-                List.of(),
-                Map.of(),
-                List.of(),
-                List.of(),
-                "",
-                MARCH,
-                MARCH,
-                MARCH,
-                null,
-                null,
-                null,
-                null,
-                "");
+        return Revisions.fresh(RecordId.of(ANA, key, 1), Fact.of(content).withObservedAt(MARCH), MARCH);
     }
 }

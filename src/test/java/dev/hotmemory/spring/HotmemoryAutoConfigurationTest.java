@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hotmemory.Memory;
 import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.embedded.EmbeddedBackend;
+import dev.hotmemory.backend.postgres.TestServer;
 import dev.hotmemory.internal.http.ScriptedServer;
 import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.model.BatchingEmbedder;
@@ -24,6 +25,7 @@ import dev.langchain4j.model.chat.response.ChatResponse;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.ConnectionFactories;
 import io.r2dbc.spi.ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactoryMetadata;
 import java.io.IOException;
@@ -214,6 +216,31 @@ class HotmemoryAutoConfigurationTest {
                         .doesNotHaveBean(ConfiguredModels.Framework.class)
                         .doesNotHaveBean("hotmemoryAdvisor")
                         .doesNotHaveBean("hotmemoryHealthIndicator"));
+    }
+
+    @ParameterizedTest(name = "from a URL: {0}")
+    @CsvSource({"true", "false"})
+    void postgresIsReachedThroughAUrlOrTheApplicationsConnections(boolean fromUrl) {
+        String schema = TestServer.newName();
+        ApplicationContextRunner connected = fromUrl
+                ? runner().withPropertyValues("hotmemory.postgres.url=" + TestServer.url())
+                : runner().withPropertyValues("hotmemory.backend=postgres")
+                        .withBean(ConnectionFactory.class, () -> ConnectionFactories.get(TestServer.url()));
+        try {
+            connected
+                    .withPropertyValues("hotmemory.postgres.schema=" + schema, "hotmemory.postgres.cache-size=1MB")
+                    .run(context -> {
+                        context.getBean(Memory.class)
+                                .remember(ANA, Fact.of("The pump is blue"))
+                                .block();
+
+                        assertThat(health(context)).isEqualTo(Status.UP);
+                        assertThat(TestServer.sql(TestServer.url(), "select content from " + schema + ".records"))
+                                .containsExactly("The pump is blue");
+                    });
+        } finally {
+            TestServer.dropSchema(schema);
+        }
     }
 
     private ApplicationContextRunner runner() {

@@ -3,6 +3,9 @@ package dev.hotmemory.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.hotmemory.Memory;
+import dev.hotmemory.MemoryBuilder;
+import dev.hotmemory.backend.embedded.EmbeddedBackend;
 import dev.hotmemory.error.ClosedException;
 import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.testing.VirtualTimeFixture;
@@ -11,10 +14,12 @@ import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Written;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -217,5 +222,42 @@ class BatchingTest extends VirtualTimeFixture {
                             .sum())
                     .isEqualTo(stored);
         }
+    }
+
+    @Test
+    void whileAFlushIsUnderWayTheNextTakesOnlyItsShareOfTheWrites() {
+        onVirtualTime(builder -> builder.batching(batching -> batching.withConcurrency(2)));
+        Sinks.Empty<Void> first = holdCommits();
+        List<CompletableFuture<Written>> puts = new ArrayList<>(startPuts(0, 1));
+        await().until(() -> backend.count("commit") == 1);
+        Sinks.Empty<Void> others = holdCommits();
+        puts.addAll(startPuts(1, 1));
+        await().until(() -> backend.count("commit") == 2);
+        puts.addAll(startPuts(2, 63));
+
+        first.tryEmitEmpty().orThrow();
+        await().until(() -> backend.count("commit") == 3);
+        others.tryEmitEmpty().orThrow();
+
+        puts.forEach(CompletableFuture::join);
+        assertThat(meters.summary("hotmemory.flush.records", "reason", "interval")
+                        .max())
+                .isEqualTo(32);
+    }
+
+    @Test
+    void memoriesOnOneRegistryReportTheSumOfTheirQueuesUntilEachCloses() {
+        UnaryOperator<MemoryBuilder> patient = builder ->
+                builder.meterRegistry(meters).batching(batching -> batching.withInterval(Duration.ofHours(1)));
+        reopenBare(patient);
+        Memory other = patient.apply(Memory.builder(EmbeddedBackend.inMemory())).build();
+        startPuts(0, 2);
+        var third = other.store().put(draft("k", "text")).toFuture();
+        assertThat(meters.get("hotmemory.queue.records").gauge().value()).isEqualTo(3);
+
+        other.close().block();
+
+        assertThat(third.join().hasId()).isTrue();
+        assertThat(meters.get("hotmemory.queue.records").gauge().value()).isEqualTo(2);
     }
 }

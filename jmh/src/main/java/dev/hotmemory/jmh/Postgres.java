@@ -27,14 +27,15 @@ import reactor.core.scheduler.Schedulers;
 
 /**
  * Puts and searches beside LangChain4j's PgVector store, on one throwaway server: {@code jmh/run postgres [puts|search]}.
- * The contenders take turns, so that a noisy moment falls on all of them. Each figure is a median.
+ * The contenders take turns, so that a noisy moment falls on all of them. Each figure is a median, and puts are also given over all rounds,
+ * with the pauses that a median hides.
  */
 public final class Postgres {
     private static final int SCOPES = 200;
     private static final int IN_FLIGHT = 64;
     private static final int PUTS_PER_ROUND = 10_000;
     private static final int WARM_UP_ROUNDS = 10;
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 15;
 
     private final Corpus corpus = new Corpus(384);
     private final String url;
@@ -66,7 +67,7 @@ public final class Postgres {
         try (var peer = new PgVectorPeer(url, "peer_puts", corpus);
                 var folder = new Folder()) {
             Memory embedded = folder.open(corpus);
-            double[] seconds = medianSeconds(
+            double[][] seconds = seconds(
                     WARM_UP_ROUNDS,
                     ROUNDS,
                     round -> drafts(round)
@@ -82,8 +83,16 @@ public final class Postgres {
                             .flatMap(embedded.store()::put, IN_FLIGHT)
                             .blockLast());
             embedded.close().block();
-            System.out.println("Durable single puts of 384 dimensions, 64 in flight");
-            print("%,10.0f /s", s -> PUTS_PER_ROUND / s, seconds, "hotmemory on Postgres", "hotmemory embedded");
+            for (boolean median : List.of(false, true)) {
+                System.out.println("Durable single puts of 384 dimensions, 64 in flight, "
+                        + (median ? "in the median round" : "over all rounds"));
+                print(
+                        "%,10.0f /s",
+                        s -> PUTS_PER_ROUND / s,
+                        median ? medians(seconds) : means(seconds),
+                        "hotmemory on Postgres",
+                        "hotmemory embedded");
+            }
         } finally {
             callers.dispose();
             postgres.close().block();
@@ -106,7 +115,7 @@ public final class Postgres {
                     .block();
             peer.execute("vacuum analyze"); // Both stores' tables, as autovacuum would within a minute.
             peer.execute("checkpoint");
-            double[] seconds = medianSeconds(
+            double[][] seconds = seconds(
                     1200,
                     600,
                     n -> peer.nearest(scope(n), Corpus.question(n)),
@@ -125,7 +134,7 @@ public final class Postgres {
             print(
                     "%10.2f ms",
                     s -> 1000 * s,
-                    seconds,
+                    medians(seconds),
                     "hotmemory, VECTOR",
                     "hotmemory, default recall",
                     "no cache, VECTOR",
@@ -165,7 +174,8 @@ public final class Postgres {
         return memory;
     }
 
-    private static double[] medianSeconds(int warmUps, int rounds, IntConsumer... contenders) {
+    /** The times of each contender, after its warm-up. */
+    private static double[][] seconds(int warmUps, int rounds, IntConsumer... contenders) {
         double[][] seconds = new double[contenders.length][warmUps + rounds];
         for (int round = 0; round < warmUps + rounds; round++) {
             for (int i = 0; i < contenders.length; i++) {
@@ -175,8 +185,19 @@ public final class Postgres {
             }
         }
         return Arrays.stream(seconds)
-                .mapToDouble(
-                        times -> Arrays.stream(times).skip(warmUps).sorted().toArray()[rounds / 2])
+                .map(times -> Arrays.copyOfRange(times, warmUps, times.length))
+                .toArray(double[][]::new);
+    }
+
+    private static double[] medians(double[][] seconds) {
+        return Arrays.stream(seconds)
+                .mapToDouble(times -> Arrays.stream(times).sorted().toArray()[times.length / 2])
+                .toArray();
+    }
+
+    private static double[] means(double[][] seconds) {
+        return Arrays.stream(seconds)
+                .mapToDouble(times -> Arrays.stream(times).sum() / times.length)
                 .toArray();
     }
 

@@ -43,21 +43,23 @@ import reactor.core.scheduler.Schedulers;
 
 /**
  * Offers the embedded memory twice the puts that it can take, beside imports, captures, document loads, erasures and
- * recalls, with random cancels and failing models. Run it as {@code JAVA_OPTS=-Xmx256m jmh/run soak [SECONDS]}.
+ * recalls, with random cancels and failing models. Run it as {@code JAVA_OPTS=-Xmx256m jmh/run soak [SECONDS] [SCOPES]}.
  */
 public final class Soak {
-    private static final int SCOPES = 4000;
+
     private static final int TICKS_PER_SECOND = 100;
     private static final Scope QUIET = Scope.of("quiet tenant");
 
     private final Memory memory;
+    private final int scopes;
     private final AtomicLong open = new AtomicLong();
     private final AtomicInteger serial = new AtomicInteger();
     private final Map<String, LongAdder> outcomes = new ConcurrentHashMap<>();
     private final Queue<Long> recallMicros = new ConcurrentLinkedQueue<>();
     private volatile boolean modelsFail;
 
-    private Soak(Path file) {
+    private Soak(Path file, int scopes) {
+        this.scopes = scopes;
         var corpus = new Corpus(384);
         Embedder embedder = BatchingEmbedder.of("flaky", 384, texts -> flaky(corpus.embed(texts)));
         Extractor extractor = extraction ->
@@ -76,7 +78,7 @@ public final class Soak {
         });
         System.out.println("Heap: " + (Runtime.getRuntime().maxMemory() >> 20) + " MB");
         try (var folder = new Folder()) {
-            var soak = new Soak(folder.database());
+            var soak = new Soak(folder.database(), args.length > 1 ? Integer.parseInt(args[1]) : 400);
             soak.limits();
             long capacity = soak.capacity();
             soak.fairness();
@@ -170,11 +172,11 @@ public final class Soak {
 
     /** What else a service does.  */
     private void others(long tick) {
-        Scope scope = Corpus.scope(ThreadLocalRandom.current().nextInt(SCOPES));
+        Scope scope = Corpus.scope(ThreadLocalRandom.current().nextInt(scopes));
         long begun = System.nanoTime();
         start(
                 "recall",
-                memory.recall(Corpus.scope(tick / 100 % SCOPES), Corpus.question(tick))
+                memory.recall(Corpus.scope(tick / 100 % scopes), Corpus.question(tick))
                         .doOnNext(recall -> recallMicros.add((System.nanoTime() - begun) / 1000)));
         if (tick % 10 == 0) {
             start("capture", memory.capture(scope, Corpus.turns(serial.getAndAdd(25), 25)));
@@ -235,7 +237,7 @@ public final class Soak {
 
     private Draft draft() {
         int number = serial.getAndIncrement();
-        return Draft.of(Corpus.scope(number % SCOPES), Corpus.key(number), Fact.of(Corpus.text(number)));
+        return Draft.of(Corpus.scope(number % scopes), Corpus.key(number), Fact.of(Corpus.text(number)));
     }
 
     /** Of a hundred calls, three fail and one takes half a second. */

@@ -1,18 +1,23 @@
 package dev.hotmemory.backend.embedded;
 
-import dev.hotmemory.backend.RecordKey;
-import java.util.Arrays;
-import java.util.Set;
+import static java.util.Objects.requireNonNull;
 
-/** The keys that a read found absent, which spares the writer from searching the entries table for them again. */
-record Basis(Tail tail, Set<RecordKey> absent) {
-    /** Until the tail is replaced, a key that was created since the read has an entry in it. */
-    boolean isStillAbsent(RecordKey key, Tail current) {
-        if (!current.equals(tail) || !absent.contains(key)) {
-            return false;
-        }
-        byte[] head = Entries.head(key);
-        byte[] next = tail.ceiling(head);
-        return next == null || Arrays.compareUnsigned(next, Bytes.after(head)) >= 0;
+import dev.hotmemory.backend.RecordKey;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The current rows that a read found, and the keys that had none, which spares the writer from looking for them again. */
+record Basis(Tail tail, Map<RecordKey, Optional<Stored>> heads) {
+    /** The key's current row now. */
+    @Nullable
+    Stored head(RecordKey key, Reader reader) {
+        Optional<Stored> read = heads.get(key);
+        // Any change of a key replaces its current row, and until the tail is replaced, a new key has a row in it.
+        boolean holds = read != null
+                && (read.isPresent()
+                        ? reader.exists(read.get().id())
+                        : reader.tail().equals(tail) && !tail.mayHold(key));
+        return holds ? requireNonNull(read).orElse(null) : reader.head(key, false);
     }
 }

@@ -10,15 +10,15 @@ final class Cursor {
     private static final int MAX_FETCH = 128;
 
     private final Sql sql;
-    private final Tail tail;
+    private final @Nullable Tail tail;
     private final byte[] end;
     private final Queue<byte[]> fetched = new ArrayDeque<>();
     private byte @Nullable [] unfetched;
     private byte @Nullable [] recent;
     private int fetchSize = 2;
 
-    /** From {@code start} up to, and not including, {@code end}. */
-    Cursor(Sql sql, Tail tail, byte[] start, byte[] end) {
+    /** From {@code start} up to, and not including, {@code end}. The tail is null if it has nothing there. */
+    Cursor(Sql sql, @Nullable Tail tail, byte[] start, byte[] end) {
         this.sql = sql;
         this.tail = tail;
         this.end = end;
@@ -40,8 +40,7 @@ final class Cursor {
     }
 
     private byte @Nullable [] recentFrom(byte[] start) {
-        byte[] entry = tail.ceiling(start);
-        return entry != null && Arrays.compareUnsigned(entry, end) < 0 ? entry : null;
+        return tail == null ? null : tail.first(start, end);
     }
 
     private void fetch(byte[] start) {

@@ -64,6 +64,11 @@ final class DatabaseFile implements AutoCloseable {
         if (!Files.isWritable(given)) {
             throw new AccessDeniedException(given.toString());
         }
+        // Each name would have a lock and a log of its own.
+        RefusedException.require(
+                !given.getFileSystem().supportedFileAttributeViews().contains("unix")
+                        || Files.getAttribute(given, "unix:nlink").equals(1),
+                "The memory's file has several hard links, through which it could be opened twice. Use a copy, or remove the other links.");
         return given.toRealPath();
     }
 

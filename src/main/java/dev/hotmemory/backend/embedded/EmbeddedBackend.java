@@ -37,7 +37,7 @@ public final class EmbeddedBackend implements Backend {
     private final @Nullable Path file;
     private final long cacheBytes;
     private final Lifecycle lifecycle = new Lifecycle();
-    private volatile @Nullable Engine engine;
+    private volatile @Nullable OpenDatabase database;
 
     private EmbeddedBackend(Builder builder) {
         this.file = builder.file;
@@ -71,9 +71,9 @@ public final class EmbeddedBackend implements Backend {
     @Override
     public Mono<Void> open(Opening opening) {
         return lifecycle.inTurn(() -> {
-            Engine open = engine;
+            OpenDatabase open = database;
             if (open == null) {
-                engine = Engine.open(file, cacheBytes, opening);
+                database = OpenDatabase.open(file, cacheBytes, opening);
             } else {
                 open.adopt(opening.space());
             }
@@ -82,54 +82,54 @@ public final class EmbeddedBackend implements Backend {
 
     @Override
     public Mono<Snapshot> read(Lookup lookup) {
-        return Mono.defer(() -> engine().read(lookup));
+        return Mono.defer(() -> database().read(lookup));
     }
 
     @Override
     public Mono<Committed> commit(Commit commit) {
-        return Mono.defer(() -> engine().commit(commit));
+        return Mono.defer(() -> database().commit(commit));
     }
 
     @Override
     public Flux<Row> scan(Scan scan) {
-        return Flux.defer(() -> engine().scan(scan));
+        return Flux.defer(() -> database().scan(scan));
     }
 
     @Override
     public Flux<State> states(@Nullable Scope within, String namePrefix) {
-        return Flux.defer(() -> engine().states(within, namePrefix));
+        return Flux.defer(() -> database().states(within, namePrefix));
     }
 
     @Override
     public Flux<Count> count(List<Scope> scopes, Instant now) {
-        return Flux.defer(() -> engine().count(scopes, now));
+        return Flux.defer(() -> database().count(scopes, now));
     }
 
     @Override
     public Mono<Found> search(Search search) {
-        return Mono.defer(() -> engine().search(search));
+        return Mono.defer(() -> database().search(search));
     }
 
     /** Empties the write-ahead log. After an erasure it also rewrites the file, and writes wait for that. */
     @Override
     public Mono<Void> compact() {
-        return Mono.defer(() -> engine().compact());
+        return Mono.defer(() -> database().compact());
     }
 
     /** Finishes the commits that it has taken, compacts, and releases the file even if that fails. */
     @Override
     public Mono<Void> close() {
         return lifecycle.inTurn(() -> {
-            Engine open = engine;
-            engine = null;
+            OpenDatabase open = database;
+            database = null;
             if (open != null) {
                 open.close();
             }
         });
     }
 
-    private Engine engine() {
-        Engine open = engine;
+    private OpenDatabase database() {
+        OpenDatabase open = database;
         if (open == null) {
             throw new ClosedException();
         }

@@ -8,9 +8,10 @@ import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.value.Filter;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +27,10 @@ final class Lookups {
                 rows.add(stored.row());
             }
         };
-        Set<RecordKey> absent = new HashSet<>();
+        Map<RecordKey, Optional<Stored>> heads = new HashMap<>();
         for (RecordKey key : lookup.heads()) {
             Stored head = reader.head(key, vectors);
-            if (head == null) {
-                absent.add(key);
-            }
+            heads.put(key, Optional.ofNullable(head));
             keep.accept(head);
         }
         lookup.revisions().forEach(id -> keep.accept(reader.revision(id, vectors)));
@@ -63,6 +62,6 @@ final class Lookups {
                 rows.addAll(Scans.all(reader, vectors ? scan.withVectors() : scan));
             }
         }
-        return new Snapshot(rows, States.read(reader.sql(), lookup.states()), new Basis(reader.tail(), absent));
+        return new Snapshot(rows, States.read(reader.sql(), lookup.states()), new Basis(reader.tail(), heads));
     }
 }

@@ -71,7 +71,11 @@ final class Reader {
 
     boolean hasRow(byte[] entry) {
         long id = Entries.rowId(entry);
-        return tail.vouchesFor(id) || sql.number("SELECT 1 FROM rows WHERE id = ?", id) != 0;
+        return tail.vouchesFor(id) || exists(id);
+    }
+
+    boolean exists(long rowId) {
+        return sql.number("SELECT 1 FROM rows WHERE id = ?", rowId) != 0;
     }
 
     /** The row of the cursor's next entry that still has one. */
@@ -98,7 +102,8 @@ final class Reader {
 
     @Nullable
     Stored head(RecordKey key, boolean vectors) {
-        return next(entries(Entries.head(key)), vectors);
+        byte[] prefix = Entries.head(key);
+        return next(new Cursor(sql, tail.mayHold(key) ? tail : null, prefix, Bytes.after(prefix)), vectors);
     }
 
     @Nullable

@@ -15,6 +15,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,6 +31,9 @@ final class Searches {
     private final Workers scanners;
 
     private final Counter uncached;
+
+    /** Where loads do not fit the cache together, the one that holds this goes on and the others wait. */
+    private final ReentrantLock overdraft = new ReentrantLock();
 
     Searches(
             Storage storage, IndexCache<CachedIndex> cache, Workers searchers, Workers scanners, MeterRegistry meters) {
@@ -91,9 +95,14 @@ final class Searches {
         scanners.execute(() -> {
             try {
                 index.loaded().complete(cache.loads().record(() -> fill(index)));
+                cache.charge(index);
             } catch (RuntimeException | Error e) {
                 cache.evict(index);
                 index.loaded().completeExceptionally(Failures.of(e));
+            } finally {
+                if (overdraft.isHeldByCurrentThread()) {
+                    overdraft.unlock();
+                }
             }
         });
     }
@@ -103,6 +112,9 @@ final class Searches {
             chunks.nextRound(index::load);
             if (!cache.charge(index)) {
                 return false;
+            }
+            if (cache.bytes() > cache.budget() && !overdraft.isHeldByCurrentThread()) {
+                overdraft.lock();
             }
         }
         index.endLoad();

@@ -6,10 +6,13 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
@@ -19,6 +22,8 @@ final class Sql implements AutoCloseable {
     interface Result<T> {
         T read(ResultSet rows) throws SQLException;
     }
+
+    private static final int ROWS_PER_INSERT = 32;
 
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
@@ -84,6 +89,21 @@ final class Sql implements AutoCloseable {
         } catch (SQLException e) {
             throw failed(sql, e);
         }
+    }
+
+    /** Inserts rows of one column, many to a statement, as a call into SQLite costs about as much as such a row. */
+    void insertEach(String insertInto, Stream<byte[]> values) {
+        String many = insertInto + " VALUES (?)" + ",(?)".repeat(ROWS_PER_INSERT - 1);
+        List<byte[]> waiting = new ArrayList<>();
+        values.forEach(value -> {
+            waiting.add(value);
+            if (waiting.size() == ROWS_PER_INSERT) {
+                update(many, waiting.toArray());
+                waiting.clear();
+            }
+        });
+        String one = insertInto + " VALUES (?)";
+        waiting.forEach(value -> update(one, value));
     }
 
     /** Runs the work on one snapshot. */

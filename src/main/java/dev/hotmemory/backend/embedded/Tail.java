@@ -1,10 +1,11 @@
 package dev.hotmemory.backend.embedded;
 
-import java.util.Arrays;
-import java.util.NavigableSet;
+import dev.hotmemory.backend.RecordKey;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +16,18 @@ import org.jspecify.annotations.Nullable;
  * from the rows. The writer adds an entry before it commits, so an entry counts only for a reader that sees its row.
  */
 final class Tail {
-    private static final long MIN_BYTES = 8 << 20;
+    private static final long MIN_BYTES = 24 << 20;
     private static final long MAX_BYTES =
-            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
-    private static final int BYTES_PER_SETTLED_ROW = 32;
+            Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final int BYTES_PER_SETTLED_ROW = 48;
     private static final int BYTES_PER_NODE = 56;
+    private static final int KEY_BITS = 20;
 
-    private final NavigableSet<byte[]> entries = new ConcurrentSkipListSet<>(Arrays::compareUnsigned);
+    private final EntrySet entries = new EntrySet();
+
+    /** A bit for the hash of each key that has a row here, which spares most look-ups of a new key the search. */
+    private final AtomicLongArray keys = new AtomicLongArray(1 << (KEY_BITS - 6));
+
     private final Set<Long> deletedRows = ConcurrentHashMap.newKeySet();
     private final long fullBytes;
     private volatile long vouchedUpTo;
@@ -30,13 +36,28 @@ final class Tail {
 
     Tail(long lastSettledRow) {
         // Settling rewrites most pages of the table, so a larger table has to settle less often.
-        this.fullBytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, BYTES_PER_SETTLED_ROW * lastSettledRow));
+        this.fullBytes = Math.min(MAX_BYTES, Math.max(MIN_BYTES, BYTES_PER_SETTLED_ROW * lastSettledRow));
         this.vouchedUpTo = lastSettledRow;
     }
 
-    void add(byte[] entry) {
-        entries.add(entry);
-        bytes += entry.length + BYTES_PER_NODE;
+    /** Takes the {@linkplain Entries#of entries} of a row. */
+    void add(RecordKey key, List<byte[]> ofRow, long rowId) {
+        int bit = bitOf(key);
+        keys.set(bit >>> 6, keys.get(bit >>> 6) | 1L << bit);
+        for (byte[] entry : ofRow) {
+            entries.add(Entries.pointAt(entry, rowId));
+            bytes += entry.length + BYTES_PER_NODE;
+        }
+    }
+
+    /** False if no row of the key is among the newest. */
+    boolean mayHold(RecordKey key) {
+        int bit = bitOf(key);
+        return (keys.get(bit >>> 6) & 1L << bit) != 0;
+    }
+
+    private static int bitOf(RecordKey key) {
+        return (key.hashCode() * 0x9E3779B1) >>> (Integer.SIZE - KEY_BITS);
     }
 
     /** Notes the entry of a row that is being deleted, which the next settling has to remove. */
@@ -63,14 +84,17 @@ final class Tail {
         return rowId <= vouchedUpTo && !deletedRows.contains(rowId);
     }
 
-    /** The first entry that is not below {@code from}. */
-    byte @Nullable [] ceiling(byte[] from) {
-        return entries.ceiling(from);
+    /** The first entry from {@code start} up to, and not including, {@code end}. */
+    byte @Nullable [] first(byte[] start, byte[] end) {
+        return entries.first(start, end);
     }
 
-    /** In order. */
-    Iterable<byte[]> entries() {
-        return entries;
+    /** In order, without those of rows that are known to be deleted. */
+    Stream<byte[]> entries() {
+        // A transaction that failed may have noted a row that it did not get to delete.
+        return hasOrphans || deletedRows.isEmpty()
+                ? entries.stream()
+                : entries.stream().filter(entry -> !deletedRows.contains(Entries.rowId(entry)));
     }
 
     boolean isEmpty() {

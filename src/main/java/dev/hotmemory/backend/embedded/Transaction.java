@@ -6,8 +6,10 @@ import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Slot;
 import dev.hotmemory.value.MemoryRecord;
+import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies commits inside one SQLite transaction, each seeing those before it, and remembers what they changed. */
 final class Transaction {
+    private static final int MAX_UNNOTED = 1024;
+
     private final Sql sql;
     private final Tail tail;
     private final Reader reader;
@@ -26,6 +30,7 @@ final class Transaction {
     private final List<Scope> erased = new ArrayList<>();
     private final Map<RecordKey, Optional<Stored>> heads = new LinkedHashMap<>();
     private final Set<RecordKey> keys = new HashSet<>();
+    private final List<byte[]> stale = new ArrayList<>();
 
     Transaction(Sql sql, Tail tail, LongSupplier rowIds) {
         this.sql = sql;
@@ -35,7 +40,8 @@ final class Transaction {
     }
 
     Committed apply(Commit commit, List<Encoded> rows) {
-        Set<Slot> lost = lost(commit);
+        Map<RecordKey, Stored> found = new HashMap<>();
+        Set<Slot> lost = lost(commit, found);
         if (!lost.isEmpty()) {
             return new Committed.Conflict(lost);
         }
@@ -43,7 +49,8 @@ final class Transaction {
         for (Scope scope : commit.erasures()) {
             revisions += erase(scope);
         }
-        commit.keys().forEach(this::makeRoom);
+        commit.keys().forEach(change -> makeRoom(change, found.get(change.key())));
+        noteStale();
         rows.forEach(this::insert);
         for (Commit.StateChange change : commit.states()) {
             if (change instanceof Commit.Put put) {
@@ -74,12 +81,17 @@ final class Transaction {
         return reader.history(key, true);
     }
 
-    private Set<Slot> lost(Commit commit) {
+    /** Leaves the current rows that it comes across in {@code found}. */
+    private Set<Slot> lost(Commit commit, Map<RecordKey, Stored> found) {
         Set<Slot> lost = new HashSet<>();
         for (Commit.KeyChange change : commit.keys()) {
-            boolean absent = commit.basis() instanceof Basis basis && basis.isStillAbsent(change.key(), tail);
-            if (!holds(change.expected(), absent ? null : reader.head(change.key(), false))) {
+            Stored head = commit.basis() instanceof Basis basis
+                    ? basis.head(change.key(), reader)
+                    : reader.head(change.key(), false);
+            if (!holds(change.expected(), head)) {
                 lost.add(change.key());
+            } else if (head != null) {
+                found.put(change.key(), head);
             }
         }
         for (Commit.StateChange change : commit.states()) {
@@ -108,14 +120,15 @@ final class Transaction {
     }
 
     /** Deletes the rows that a change deletes or replaces. */
-    private void makeRoom(Commit.KeyChange change) {
+    private void makeRoom(Commit.KeyChange change, @Nullable Stored head) {
         if (change.deletes()) {
             deleteAll(Entries.revisions(change.key()));
             keys.add(change.key());
             heads.put(change.key(), Optional.empty());
         }
         for (Row row : change.replaced()) {
-            Stored old = reader.revision(row.record().id(), false);
+            RecordId id = row.record().id();
+            Stored old = head != null && head.record().id().equals(id) ? head : reader.revision(id, false);
             if (old != null) {
                 delete(old);
             }
@@ -135,16 +148,26 @@ final class Transaction {
     private void delete(Stored row) {
         sql.update("DELETE FROM rows WHERE id = ?", row.id());
         for (byte[] entry : Entries.of(row.record())) {
-            sql.update("INSERT INTO stale VALUES (?)", Entries.pointAt(entry, row.id()));
+            stale.add(Entries.pointAt(entry, row.id()));
             tail.addStale(entry);
+        }
+        if (stale.size() >= MAX_UNNOTED) {
+            noteStale();
+        }
+    }
+
+    private void noteStale() {
+        if (!stale.isEmpty()) {
+            sql.insertEach("INSERT INTO stale", stale.stream());
+            stale.clear();
         }
     }
 
     private void insert(Encoded encoded) {
         long id = rowIds.getAsLong();
         sql.update("INSERT INTO rows VALUES (?, ?, ?, ?)", id, encoded.record(), encoded.vector(), encoded.cueVector());
-        encoded.entries().forEach(entry -> tail.add(Entries.pointAt(entry, id)));
         Row row = encoded.row();
+        tail.add(row.key(), encoded.entries(), id);
         keys.add(row.key());
         if (row.record().isCurrent()) {
             heads.put(row.key(), Optional.of(new Stored(id, row, encoded.record().length)));

@@ -1,6 +1,8 @@
 package dev.hotmemory.backend.embedded;
 
+import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.error.OverloadedException;
+import dev.hotmemory.value.MemoryRecord;
 
 /** The writer's work between commits: it recovers and settles the {@link Tail}, and clears away what was deleted. */
 final class Upkeep {
@@ -25,9 +27,8 @@ final class Upkeep {
                 rows -> {
                     while (rows.next()) {
                         lastRowId = rows.getLong(1);
-                        for (byte[] entry : Entries.of(RowCodec.decode(rows.getBytes(2)))) {
-                            storage.tail().add(Entries.pointAt(entry, lastRowId));
-                        }
+                        MemoryRecord record = RowCodec.decode(rows.getBytes(2));
+                        storage.tail().add(RecordKey.of(record.id()), Entries.of(record), lastRowId);
                     }
                     return true;
                 },
@@ -88,11 +89,9 @@ final class Upkeep {
         Tail tail = storage.tail();
         var reader = new Reader(sql, tail);
         sql.atomically(() -> {
-            for (byte[] entry : tail.entries()) {
-                if (!tail.hasOrphans() || reader.hasRow(entry)) {
-                    sql.update("INSERT OR IGNORE INTO entries VALUES (?)", entry);
-                }
-            }
+            sql.insertEach(
+                    "INSERT OR IGNORE INTO entries",
+                    tail.entries().filter(entry -> !tail.hasOrphans() || reader.hasRow(entry)));
             sql.update("DELETE FROM entries WHERE entry IN (SELECT entry FROM stale)");
             sql.update("DELETE FROM stale");
             sql.update("UPDATE store SET settled = ?", lastRowId);

@@ -104,7 +104,7 @@ final class Committer {
     }
 
     private Mono<Committed> apply(Commit commit, Inventory inventory, Landing landing) {
-        List<List<Write>> stages = Stages.of(commit, inventory);
+        List<List<Write>> stages = WriteOrder.of(commit, inventory);
         return erase(commit.erasures(), landing)
                 .flatMap(erased -> Flux.fromIterable(stages)
                         .concatMap(landing::land)

@@ -4,6 +4,7 @@ import dev.hotmemory.backend.Commit;
 import dev.hotmemory.backend.Committed;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.error.OutcomeUnknownException;
+import dev.hotmemory.internal.process.CallerThreads;
 import io.r2dbc.spi.Connection;
 import io.r2dbc.spi.Statement;
 import java.time.Duration;
@@ -16,7 +17,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 import reactor.util.retry.Retry;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -54,7 +54,7 @@ final class Commits {
                                             : Mono.error(Failures.of(error)))
                             .doOnTerminate(() -> lastReceipts.add(receipt));
                 })
-                .subscribeOn(Schedulers.parallel()); // Tokenizing is too much work for an event loop.
+                .subscribeOn(CallerThreads.UNLESS_THERE); // Tokenizing is too much work for an event loop.
     }
 
     private Receipt nextReceipt() {
@@ -78,7 +78,7 @@ final class Commits {
                         connection -> Flux.fromIterable(parts.subList(0, parts.size() - 1))
                                 .concatMap(part -> Mono.defer(() -> apply(
                                                 connection, part, part.request().toString(), part.rows()))
-                                        .subscribeOn(Schedulers.parallel()))
+                                        .subscribeOn(CallerThreads.SCHEDULER))
                                 .then(Mono.defer(() -> {
                                     sent.set(true);
                                     return apply(connection, last, lastRequest, lastRows);

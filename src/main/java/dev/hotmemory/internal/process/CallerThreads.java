@@ -1,5 +1,6 @@
 package dev.hotmemory.internal.process;
 
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -46,6 +47,12 @@ public final class CallerThreads {
 
     public static void execute(Runnable task) {
         TASKS.add(task);
+        staff();
+    }
+
+    /** Queues them all before it wakes a thread, which would otherwise run dry and have to be woken again. */
+    public static void executeAll(List<Runnable> tasks) {
+        TASKS.addAll(tasks);
         staff();
     }
 

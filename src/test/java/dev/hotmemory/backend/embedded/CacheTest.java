@@ -6,16 +6,21 @@ import static dev.hotmemory.backend.embedded.Fixtures.commitOf;
 import static dev.hotmemory.backend.embedded.Fixtures.list;
 import static dev.hotmemory.backend.embedded.Fixtures.search;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.hotmemory.backend.Opening;
 import dev.hotmemory.value.Scope;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 @Timeout(60)
 class CacheTest {
@@ -102,6 +107,24 @@ class CacheTest {
         search(backend, SCOPE);
         assertThat(search(backend, SCOPE).size()).isEqualTo(10);
         assertThat(bytes()).isPositive();
+    }
+
+    @Test
+    void loadsThatDoNotFitTogetherAllFinishAndNoSearchReadsTheFileItself() {
+        List<Scope> scopes =
+                IntStream.range(0, 4).mapToObj(i -> Scope.of("large" + i)).toList();
+        scopes.forEach(scope -> backend.commit(adding(scope, 0, 3300, "tea")).block());
+
+        List<Long> sizes = Flux.fromIterable(scopes)
+                .flatMap(scope ->
+                        Mono.fromSupplier(() -> search(backend, scope).size()).subscribeOn(Schedulers.boundedElastic()))
+                .collectList()
+                .block();
+
+        assertThat(sizes).containsExactly(3300L, 3300L, 3300L, 3300L);
+        assertThat(meters.counter("hotmemory.embedded.uncached.searches").count())
+                .isZero();
+        await().untilAsserted(() -> assertThat(bytes()).isBetween(BUDGET / 2, BUDGET));
     }
 
     private long bytes() {

@@ -93,7 +93,7 @@ class ErasureTest {
     @Test
     void aDeletedKeyIsOverwritten() throws IOException {
         var key = RecordKey.of(SCOPE, "DOOMED-key");
-        Row row = Fixtures.row(key.at(1), "DOOMED-text", null);
+        Row row = Fixtures.row(key.at(1), "DOOMED-text");
         backend.commit(commitOf(Stream.of(new Commit.KeyChange(key, null, false, List.of(), List.of(row)))))
                 .then(backend.compact())
                 .block();

@@ -9,8 +9,9 @@ import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
+import dev.hotmemory.store.internal.rules.Revisions;
+import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
-import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.RecordId;
@@ -22,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -43,44 +43,25 @@ final class Fixtures {
         return backend;
     }
 
-    static Row row(RecordId id, String content, RecordId supersededBy) {
-        var record = new MemoryRecord(
-                id,
-                Kind.FACT,
-                "",
-                content,
-                List.of(),
-                Map.of(),
-                List.of(),
-                List.of(),
-                "",
-                NOW,
-                null,
-                null,
-                null,
-                null,
-                supersededBy,
-                null,
-                "");
+    static Row row(RecordId id, String content) {
         return new Row(
-                record, new float[] {1, content.hashCode() % 100, id.storedKey().hashCode() % 100}, null);
+                Revisions.fresh(id, Fact.of(content), NOW),
+                new float[] {1, content.hashCode() % 100, id.storedKey().hashCode() % 100},
+                null);
     }
 
     /** Creates the keys from {@code first} on. */
     static Commit adding(Scope scope, int first, int count, String content) {
         return commitOf(IntStream.range(first, first + count)
                 .mapToObj(number -> RecordKey.of(scope, "k" + number))
-                .map(key -> new Commit.KeyChange(key, null, false, List.of(), List.of(row(key.at(1), content, null)))));
+                .map(key -> new Commit.KeyChange(key, null, false, List.of(), List.of(row(key.at(1), content)))));
     }
 
     static Commit.KeyChange revise(MemoryRecord head, String content) {
         RecordId next = head.id().withRevision(head.revision() + 1);
-        return new Commit.KeyChange(
-                RecordKey.of(next),
-                head,
-                false,
-                List.of(row(head.id(), head.content(), next)),
-                List.of(row(next, content, null)));
+        var superseded = new Row(
+                Revisions.superseded(head, next), row(head.id(), head.content()).vector(), null);
+        return new Commit.KeyChange(RecordKey.of(next), head, false, List.of(superseded), List.of(row(next, content)));
     }
 
     static Commit commitOf(Stream<Commit.KeyChange> changes) {

@@ -211,4 +211,23 @@ class OpeningTest {
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining(message);
     }
+
+    @Test
+    void refusesAFileWithTwoNamesUntilOneIsRemoved() throws IOException {
+        Path original = folder.resolve("original.db");
+        EmbeddedBackend first = Fixtures.open(original);
+        Path link = Files.createLink(folder.resolve("link.db"), original);
+
+        assertThatThrownBy(() -> Fixtures.open(link))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("hard links");
+
+        first.commit(Fixtures.adding(Fixtures.SCOPE, 0, 1, "tea"))
+                .then(first.close())
+                .block();
+        Files.delete(original);
+        EmbeddedBackend second = Fixtures.open(link);
+        assertThat(Fixtures.list(second, Fixtures.SCOPE)).hasSize(1);
+        second.close().block();
+    }
 }

@@ -9,6 +9,8 @@ import static org.awaitility.Awaitility.await;
 import dev.hotmemory.Memory;
 import dev.hotmemory.backend.Backend;
 import dev.hotmemory.backend.Selection;
+import dev.hotmemory.backend.internal.index.Extent;
+import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.store.internal.rank.Ranker;
 import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Fact;
@@ -167,6 +169,30 @@ class CacheTest {
 
             assertThat(link.roundTrips() - before).isEqualTo(1);
         }
+    }
+
+    @ParameterizedTest(name = "analyzed: {0}")
+    @ValueSource(booleans = {false, true})
+    void askingForChangesFetchesNoRowThatIsUnchanged(boolean analyzed) {
+        Backend backend = postgres.open();
+        backend.commit(adding(IntStream.range(0, 2000)
+                        .mapToObj(i -> row(ALICE, "k" + i, "kiln"))
+                        .toList()))
+                .block();
+        postgres.sql("alter table SCHEMA.records set (autovacuum_enabled = off)"
+                + (analyzed ? "; analyze SCHEMA.records" : ""));
+        String ask = "select SCHEMA.changes_since('{\"bytes\": 1000000, \"mirrors\": [%s]}')::text";
+        var mirror = new Mirror(new Extent(ALICE, false));
+        mirror.startAt(Json.MAPPER.readTree(
+                postgres.sql(ask.formatted(mirror.request())).get(0)));
+        backend.commit(adding("new")).block();
+
+        List<String> answers = postgres.sql(
+                ask.formatted(mirror.request())
+                        + "; select idx_tup_fetch + seq_tup_read from pg_stat_xact_user_tables where relid = 'SCHEMA.records'::regclass");
+
+        assertThat(answers.get(0)).contains("The kiln is hot");
+        assertThat(Long.parseLong(answers.get(1))).isBetween(1L, 10L);
     }
 
     private Memory writer() {

@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +82,7 @@ public final class IndexCache<I extends CachedIndex> implements AutoCloseable {
         return added;
     }
 
-    /** Notes an index's new size and makes room for it. Returns whether it is still in the cache. */
+    /** Notes an index's new size and makes room for it, as far as indexes that are loaded can. Returns whether it is still in the cache. */
     public synchronized boolean charge(CachedIndex index) {
         long size = index.view().bytes();
         Long before = charges.replace(index, size);
@@ -96,8 +97,15 @@ public final class IndexCache<I extends CachedIndex> implements AutoCloseable {
                 oversized.remove(oversized.keySet().iterator().next());
             }
         }
+        // Searches wait for an index that is loading, and would each read the whole extent if it went.
         while (bytes > budget) {
-            evict(charges.keySet().iterator().next());
+            Optional<CachedIndex> eldest = charges.keySet().stream()
+                    .filter(other -> other.loaded().isDone())
+                    .findFirst();
+            if (eldest.isEmpty()) {
+                break;
+            }
+            evict(eldest.get());
         }
         return charges.containsKey(index);
     }

@@ -33,16 +33,21 @@ final class Postings<K> {
         return new Run(postings, Run.firstAtOrAfter(postings, postings.length, slots));
     }
 
-    /** Adds the postings of {@code other} under their new slots, leaving out those whose new slot is negative. */
-    void addAll(Postings<K> other, int[] newSlots) {
-        for (K key : other.lists.keySet()) {
-            Run run = other.of(key, newSlots.length);
+    /** Fills this, which is empty, with the postings of {@code other} under their new slots, leaving out those whose new slot is negative. */
+    void copy(Postings<K> other, int[] newSlots) {
+        other.lists.forEach((key, old) -> {
+            var run = new Run(old.postings, old.size);
+            var list = new Growing();
             for (int i = 0; i < run.size(); i++) {
                 if (newSlots[run.slot(i)] >= 0) {
-                    add(key, newSlots[run.slot(i)], run.value(i));
+                    list.add(newSlots[run.slot(i)], run.value(i));
                 }
             }
-        }
+            if (list.size > 0) {
+                lists.put(key, list);
+                bytes += BYTES_PER_KEY + (long) BYTES_PER_POSTING * list.size;
+            }
+        });
     }
 
     long bytes() {

@@ -110,7 +110,7 @@ public final class ScopeIndex {
         }
         copy.vectors.addAll(vectors, newSlots);
         copy.cueVectors.addAll(cueVectors, newSlots);
-        copy.terms.addAll(terms, newSlots);
+        copy.terms.copy(terms, newSlots);
         return copy;
     }
 

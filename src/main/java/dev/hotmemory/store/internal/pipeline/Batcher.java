@@ -31,8 +31,13 @@ import reactor.core.scheduler.Scheduler;
 final class Batcher {
     /** How many flushes may wait for a slow embedder without holding back the others. */
     private static final int MAX_PARKED = 6;
+
+    private static final int LEAST_SHARE = 16;
     /** How long an erasure waits for earlier writes. After that it goes first, and those in its scope are refused. */
     private static final Duration ERASURE_GRACE = Duration.ofSeconds(1);
+
+    /** How long the next flush waits for the callers of the last one to take their answers. */
+    private static final Duration LINGER = Duration.ofMillis(1);
 
     private final Batching settings;
     private final Scheduler scheduler;
@@ -67,6 +72,7 @@ final class Batcher {
         final List<Pending<?>> writes;
         private final String reason;
         private boolean isParked;
+        private boolean hasLeft;
 
         private Flight(List<Pending<?>> writes, String reason) {
             this.writes = writes;
@@ -226,12 +232,32 @@ final class Batcher {
         return closing && flights == 0 && lanes.records() == 0;
     }
 
-    private synchronized void landed(Flight flight) {
-        flight.park(false);
-        flights--;
-        lanes.landed(flight.writes);
-        if (closing || lanes.records() > 0) {
-            wake();
+    /**
+     * Callers often write again as soon as they are answered. The flight keeps its place until they have been, so that those writes join the next flush and do not sit out a whole one.
+     */
+    private void landed(Flight flight) {
+        synchronized (this) {
+            flight.park(false);
+            lanes.landed(flight.writes);
+        }
+        if (flight.writes.size() == 1 || !settings.interval().isZero()) {
+            leave(flight);
+            return;
+        }
+        Disposable overdue = scheduler.schedule(() -> leave(flight), LINGER.toNanos(), TimeUnit.NANOSECONDS);
+        CallerThreads.execute(() -> {
+            overdue.dispose();
+            leave(flight);
+        });
+    }
+
+    private synchronized void leave(Flight flight) {
+        if (!flight.hasLeft) {
+            flight.hasLeft = true;
+            flights--;
+            if (closing || lanes.records() > 0) {
+                wake();
+            }
         }
     }
 
@@ -241,13 +267,21 @@ final class Batcher {
         String reason = "erase";
         if (writes.isEmpty() && hasFreeFlight() && lanes.records() > 0) {
             reason = dueReason();
-            writes = reason == null ? List.of() : lanes.take(settings.maxRecords(), settings.maxBytes());
+            writes = reason == null ? List.of() : lanes.take(share(), settings.maxBytes());
         }
         if (reason == null || writes.isEmpty()) {
             return null;
         }
         flights++;
         return new Flight(writes, reason);
+    }
+
+    /** The most records for the next flush. Flushes of one size overlap best: one is planned while another is stored. */
+    private int share() {
+        int even = flights == 0 || !settings.interval().isZero()
+                ? Integer.MAX_VALUE
+                : Math.max(LEAST_SHARE, (records - 1) / settings.concurrency() + 1);
+        return Math.min(settings.maxRecords(), even);
     }
 
     /** Why a flush should start now. If it should not yet, sets the timer. */

@@ -7,6 +7,7 @@ import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.Slot;
 import dev.hotmemory.backend.Snapshot;
 import dev.hotmemory.error.ConflictException;
+import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.store.internal.support.Connection;
 import dev.hotmemory.store.internal.support.Embeddings;
 import dev.hotmemory.store.internal.support.Permits;
@@ -158,7 +159,9 @@ final class Flush {
                         workspace.applied((Committed.Applied) outcome);
                         unanswered = losers;
                         flight.release(planned);
-                        planned.forEach(write -> write.settle(context.changes()));
+                        CallerThreads.executeAll(planned.stream()
+                                .map(write -> write.settle(context.changes()))
+                                .toList());
                         return losers.isEmpty() ? Mono.empty() : conflict();
                     });
         }

@@ -87,21 +87,21 @@ final class Pending<T> {
         return true;
     }
 
-    /** Tells the caller what was planned. */
-    void settle(ChangeFeed changes) {
-        if (failure instanceof RefusedException refused) {
-            CallerThreads.execute(() -> onRefusal.accept(refused));
-        } else if (failure != null) {
-            fail(failure);
-        } else {
-            T value = requireNonNull(answer);
-            write.applied(value);
-            Change change = journal == null ? null : journal.of(write, value);
-            if (change != null) {
-                changes.publish(change);
-            }
-            CallerThreads.execute(() -> onAnswer.accept(value));
+    /** Applies what was planned, and returns what tells the caller. */
+    Runnable settle(ChangeFeed changes) {
+        Throwable error = failure;
+        if (error != null) {
+            return error instanceof RefusedException refused
+                    ? () -> onRefusal.accept(refused)
+                    : () -> onError.accept(error);
         }
+        T value = requireNonNull(answer);
+        write.applied(value);
+        Change change = journal == null ? null : journal.of(write, value);
+        if (change != null) {
+            changes.publish(change);
+        }
+        return () -> onAnswer.accept(value);
     }
 
     void fail(Throwable error) {

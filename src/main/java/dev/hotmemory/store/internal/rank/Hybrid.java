@@ -6,10 +6,8 @@ import dev.hotmemory.backend.Search;
 import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.Scope;
 import dev.hotmemory.value.Signal;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,9 +66,9 @@ final class Hybrid {
 
     static Scores score(Search search, List<Pool> pools, List<Candidate> candidates) {
         var hybrid = new Hybrid(search, pools, candidates);
-        Collection<List<Integer>> conversations = conversations(candidates);
+        Collection<List<Seat>> conversations = conversations(candidates);
         hybrid.scoreAlone(search.ranking(), new MeaningMatch(pools), !conversations.isEmpty());
-        for (List<Integer> turns : conversations) {
+        for (List<Seat> turns : conversations) {
             for (int position = 0; position < turns.size(); position++) {
                 hybrid.scoreAmongNeighbours(turns, position);
             }
@@ -94,8 +92,9 @@ final class Hybrid {
         }
     }
 
-    private void scoreAmongNeighbours(List<Integer> turns, int position) {
-        int self = turns.get(position);
+    private void scoreAmongNeighbours(List<Seat> turns, int position) {
+        Seat seat = turns.get(position);
+        int self = seat.candidate;
         Candidate turn = candidates.get(self);
         WordMatch.Borrowing context = words.borrowing(self);
         double nearby = match[self];
@@ -103,12 +102,13 @@ final class Hybrid {
         boolean opening = turn.place() == 1;
         int end = Math.min(turns.size(), position + CONTEXT_PLACES + 1);
         for (int at = Math.max(0, position - CONTEXT_PLACES); at < end; at++) {
-            int other = turns.get(at);
-            long offset = candidates.get(other).place() - turn.place();
+            Seat neighbour = turns.get(at);
+            int other = neighbour.candidate;
+            long offset = neighbour.place - seat.place;
             if (offset < -CONTEXT_PLACES || offset > CONTEXT_PLACES) {
                 continue;
             }
-            if (isPauseBetween(turn, candidates.get(other))) {
+            if (Math.abs(neighbour.second - seat.second) > PAUSE_SECONDS) {
                 opening |= offset == -1;
                 continue;
             }
@@ -131,28 +131,26 @@ final class Hybrid {
         return Math.max(0, Math.min(1, (turn.words() - GREETING_WORDS) / (NEWS_WORDS - GREETING_WORDS)));
     }
 
-    private static boolean isPauseBetween(Candidate a, Candidate b) {
-        Instant one = a.at();
-        Instant other = b.at();
-        return one != null && other != null && Math.abs(one.getEpochSecond() - other.getEpochSecond()) > PAUSE_SECONDS;
-    }
-
-    /** The indexes of each conversation's turns, by place. */
-    private static Collection<List<Integer>> conversations(List<Candidate> candidates) {
+    /** Each conversation's turns, by place. */
+    private static Collection<List<Seat>> conversations(List<Candidate> candidates) {
         record Conversation(Scope scope, String name) {}
-        Map<Conversation, List<Integer>> conversations = new HashMap<>();
+        Map<Conversation, List<Seat>> conversations = new HashMap<>();
         for (int i = 0; i < candidates.size(); i++) {
-            String name = candidates.get(i).conversation();
-            if (name != null) {
+            Candidate turn = candidates.get(i);
+            if (turn.conversation() != null) {
                 conversations
                         .computeIfAbsent(
-                                new Conversation(candidates.get(i).id().scope(), name), unused -> new ArrayList<>())
-                        .add(i);
+                                new Conversation(turn.id().scope(), turn.conversation()), unused -> new ArrayList<>())
+                        .add(new Seat(
+                                i,
+                                turn.place(),
+                                turn.at() == null ? Double.NaN : turn.at().getEpochSecond()));
             }
         }
-        Comparator<Integer> byPlace =
-                Comparator.comparingLong(i -> candidates.get(i).place());
-        conversations.values().forEach(turns -> turns.sort(byPlace));
+        conversations.values().forEach(turns -> turns.sort((a, b) -> Long.compare(a.place, b.place)));
         return conversations.values();
     }
+
+    /** Where and when a candidate stands in its conversation. No pause is seen beside a turn whose time is NaN. */
+    private record Seat(int candidate, long place, double second) {}
 }

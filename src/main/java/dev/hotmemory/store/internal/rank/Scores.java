@@ -5,6 +5,7 @@ import dev.hotmemory.backend.Ranked;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Signal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -42,14 +43,26 @@ final class Scores {
                 totals[i] += column[i];
             }
         }
-        List<Ranked> ranked = new ArrayList<>(totals.length);
+        double least = least(totals, limit);
+        List<Ranked> ranked = new ArrayList<>();
         for (int i = 0; i < totals.length; i++) {
-            if (scored[i]) {
+            if (scored[i] && totals[i] >= least) {
                 ranked.add(new Ranked(candidates.get(i), totals[i]));
             }
         }
         ranked.sort(BEST_FIRST);
         return List.copyOf(ranked.subList(0, Math.min(limit, ranked.size())));
+    }
+
+    /** The lowest total that can be among the first {@code limit}. Sorting numbers is far quicker than sorting results. */
+    private double least(double[] totals, int limit) {
+        if (limit == 0 || limit >= totals.length) {
+            return Double.NEGATIVE_INFINITY;
+        }
+        double[] rising = new double[totals.length];
+        Arrays.setAll(rising, i -> scored[i] ? totals[i] : Double.NEGATIVE_INFINITY);
+        Arrays.sort(rising);
+        return rising[rising.length - limit];
     }
 
     Map<RecordId, Map<Signal, Double>> explain() {

@@ -83,6 +83,9 @@ final class WordMatch {
         }
 
         void from(int lender, double share) {
+            if (totals[lender] == 0) {
+                return;
+            }
             for (int column = 0; column < strongest.length; column++) {
                 double lent = share * byTerm[lender][column];
                 if (lent > strongest[column]) {

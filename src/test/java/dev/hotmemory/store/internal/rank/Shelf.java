@@ -8,6 +8,8 @@ import dev.hotmemory.backend.Ranked;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
 import dev.hotmemory.backend.Terms;
+import dev.hotmemory.store.internal.rules.Revisions;
+import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
@@ -127,23 +129,12 @@ final class Shelf {
 
     private MemoryRecord record(
             String key, Kind kind, String content, List<String> cues, Map<String, Object> payload, String actor) {
-        return new MemoryRecord(
-                RecordId.of(scope, key, 1),
-                kind,
-                "",
-                content,
-                cues,
-                payload,
-                List.of(),
-                List.of(),
-                actor,
-                now,
-                now,
-                null,
-                null,
-                null,
-                null,
-                null,
-                "");
+        Fact fact = Fact.of(content)
+                .withKind(kind)
+                .withCues(cues)
+                .withPayload(payload)
+                .withActor(actor)
+                .withObservedAt(now);
+        return Revisions.fresh(RecordId.of(scope, key, 1), fact, now);
     }
 }

@@ -26,7 +26,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** An open backend: its storage, its cache, and which threads do what, so that no quick call waits for a slow one. */
-final class Engine implements AutoCloseable {
+final class OpenDatabase implements AutoCloseable {
     private final Storage storage;
     private final Workers lookups = new Workers("embedded-lookup", Math.min(4, Workers.CORES), Failures::of);
     private final Workers searchers = new Workers("embedded-search", Workers.CORES, Failures::of);
@@ -36,7 +36,7 @@ final class Engine implements AutoCloseable {
     private final Writer writer;
     private final Upkeep upkeep;
 
-    private Engine(Storage storage, Upkeep upkeep, long cacheBytes, MeterRegistry meters) {
+    private OpenDatabase(Storage storage, Upkeep upkeep, long cacheBytes, MeterRegistry meters) {
         this.storage = storage;
         this.upkeep = upkeep;
         this.cache = new IndexCache<>(cacheBytes, meters, "hotmemory.embedded");
@@ -45,7 +45,7 @@ final class Engine implements AutoCloseable {
     }
 
     /** Blocks. On failure it leaves nothing open. */
-    static Engine open(@Nullable Path file, long cacheBytes, Opening opening) {
+    static OpenDatabase open(@Nullable Path file, long cacheBytes, Opening opening) {
         Storage storage = Storage.open(file);
         try {
             var upkeep = new Upkeep(storage);
@@ -54,7 +54,7 @@ final class Engine implements AutoCloseable {
                 upkeep.recover(sql);
                 Schema.adopt(sql, opening.space());
             });
-            return new Engine(storage, upkeep, cacheBytes, opening.meters());
+            return new OpenDatabase(storage, upkeep, cacheBytes, opening.meters());
         } catch (RuntimeException | Error e) {
             storage.close();
             throw e;

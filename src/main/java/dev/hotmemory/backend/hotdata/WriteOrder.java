@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>State entries change, in one load, as they vouch for the records.
  * </ol>
  */
-final class Stages {
+final class WriteOrder {
     private final Inventory inventory;
     private final float[] noVector;
     private final List<String> staleCues = new ArrayList<>();
@@ -39,15 +39,15 @@ final class Stages {
     private final List<List<?>> cues = new ArrayList<>();
     private boolean cuesFirst;
 
-    private Stages(Inventory inventory) {
+    private WriteOrder(Inventory inventory) {
         this.inventory = inventory;
         this.noVector = new float[inventory.dimensions()];
     }
 
     static List<List<Write>> of(Commit commit, Inventory inventory) {
-        var stages = new Stages(inventory);
-        commit.keys().forEach(stages::add);
-        return Stream.concat(stages.recordStages(), stateStages(commit.states()))
+        var order = new WriteOrder(inventory);
+        commit.keys().forEach(order::add);
+        return Stream.concat(order.recordStages(), stateStages(commit.states()))
                 .map(stage ->
                         stage.stream().filter(write -> !write.rows().isEmpty()).toList())
                 .toList();
