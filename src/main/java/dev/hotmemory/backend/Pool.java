@@ -10,17 +10,11 @@ import java.util.List;
  * @param meanWords their mean {@link Terms#words()}
  * @param documentFrequencies for each term of the search, how many of them have it
  * @param distance the spread of their content distances, among those that have a vector
- * @param textScore the spread of their BM25 scores, zeros included
  */
 @SuppressWarnings("ArrayRecordComponent") // Pools are never compared.
 public record Pool(
-        List<Candidate> candidates,
-        long size,
-        double meanWords,
-        int[] documentFrequencies,
-        Spread distance,
-        Spread textScore) {
-    public static final Pool EMPTY = new Pool(List.of(), 0, 0, new int[0], Spread.NONE, Spread.NONE);
+        List<Candidate> candidates, long size, double meanWords, int[] documentFrequencies, Spread distance) {
+    public static final Pool EMPTY = new Pool(List.of(), 0, 0, new int[0], Spread.NONE);
 
     /** A mean and a population standard deviation. */
     public record Spread(double mean, double deviation) {

@@ -6,6 +6,7 @@ import dev.hotmemory.backend.EmbeddingSpace;
 import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Vectors;
 import dev.hotmemory.error.RefusedException;
+import dev.hotmemory.internal.text.Floats;
 import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.store.internal.rules.Facts;
 import dev.hotmemory.value.Fact;
@@ -13,8 +14,6 @@ import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.Limits;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -113,12 +112,7 @@ final class RecordLine {
     }
 
     private static @Nullable String encode(float @Nullable [] vector) {
-        if (vector == null) {
-            return null;
-        }
-        ByteBuffer bytes = ByteBuffer.allocate(vector.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.asFloatBuffer().put(vector);
-        return Base64.getEncoder().encodeToString(bytes.array());
+        return vector == null ? null : Base64.getEncoder().encodeToString(Floats.toBytes(vector));
     }
 
     private static float @Nullable [] decode(Fields fields, String name, @Nullable EmbeddingSpace space) {
@@ -135,8 +129,7 @@ final class RecordLine {
         if (space == null || bytes.length != (long) space.dimensions() * Float.BYTES) {
             throw Fields.mustBe(name, "of the size that the header gives");
         }
-        float[] vector = new float[space.dimensions()];
-        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().get(vector);
+        float[] vector = Floats.of(bytes);
         if (!Double.isFinite(Vectors.distance(vector, vector))) {
             throw Fields.mustBe(name, "finite and not zero");
         }

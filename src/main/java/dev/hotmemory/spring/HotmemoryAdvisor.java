@@ -68,8 +68,7 @@ public final class HotmemoryAdvisor implements CallAdvisor, StreamAdvisor {
     public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
         return Flux.deferContextual(context -> {
             var exchange = new Exchange(bridge, request, context);
-            // Not doFinally: the capture must be under way before the caller hears the end and perhaps closes the
-            // memory.
+            // Not doFinally: the capture must be under way before the caller hears the end and closes the memory.
             return exchange.recall()
                     .flatMapMany(block -> block.addTo(chain.copy(this)).nextStream(exchange.request()))
                     .doOnNext(exchange::heard)

@@ -3,13 +3,13 @@ package dev.hotmemory.backend.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.hotmemory.backend.internal.Micros;
+import dev.hotmemory.internal.text.Floats;
 import dev.hotmemory.internal.text.Json;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
 import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -75,21 +75,11 @@ final class RowCodec {
     }
 
     static byte @Nullable [] encodeVector(float @Nullable [] vector) {
-        if (vector == null) {
-            return null;
-        }
-        ByteBuffer out = ByteBuffer.allocate(vector.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        out.asFloatBuffer().put(vector);
-        return out.array();
+        return vector == null ? null : Floats.toBytes(vector);
     }
 
     static float @Nullable [] decodeVector(byte @Nullable [] bytes) {
-        if (bytes == null) {
-            return null;
-        }
-        var vector = new float[bytes.length / Float.BYTES];
-        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().get(vector);
-        return vector;
+        return bytes == null ? null : Floats.of(bytes);
     }
 
     static int number(Kind kind) {

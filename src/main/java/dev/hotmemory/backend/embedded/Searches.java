@@ -15,6 +15,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -45,20 +46,32 @@ final class Searches {
         this.uncached = meters.counter("hotmemory.embedded.uncached.searches");
     }
 
+    /** No search holds an index while it queues for a thread: under overload, evicted indexes would fill the heap. */
     Mono<Found> search(Search search) {
+        List<Extent> extents = search.selection().scopes().stream()
+                .map(scope -> new Extent(scope, search.selection().asOf() != null))
+                .toList();
+        Supplier<Mono<Found>> start = () -> start(search, extents);
+        return (isBrief(search, extents) ? searchers.callBriefly(start) : searchers.call(start))
+                .flatMap(found -> found);
+    }
+
+    private boolean isBrief(Search search, List<Extent> extents) {
+        List<ScopeIndex.View> views = extents.stream()
+                .map(cache::peek)
+                .filter(Objects::nonNull)
+                .map(CachedIndex::view)
+                .toList();
+        return storage.readsAtOnce() && IndexSearch.isBrief(search, views);
+    }
+
+    /** Goes on here if the indexes are there, and otherwise on the thread that loads the last of them. */
+    private Mono<Found> start(Search search, List<Extent> extents) {
         var sources = new Sources();
-        return Flux.fromIterable(search.selection().scopes())
-                .concatMap(scope ->
-                        sources.add(new Extent(scope, search.selection().asOf() != null)))
-                .then(Mono.defer(() -> {
-                    Supplier<Found> run = () -> run(search, sources);
-                    if (!sources.streamed.isEmpty()) {
-                        return scanners.call(run);
-                    }
-                    return storage.readsAtOnce() && IndexSearch.isBrief(search, sources.cached)
-                            ? searchers.callBriefly(run)
-                            : searchers.call(run);
-                }));
+        return Flux.fromIterable(extents).concatMap(sources::add).then(Mono.defer(() -> {
+            Supplier<Found> run = () -> run(search, sources);
+            return sources.streamed.isEmpty() ? searchers.callHere(run) : scanners.call(run);
+        }));
     }
 
     private Found run(Search search, Sources sources) {

@@ -45,13 +45,12 @@ final class Pools {
 
     static Pool of(Search search, Needles needles, List<Cells> rows) {
         if (rows.isEmpty()) {
-            return new Pool(List.of(), 0, 0, new int[search.terms().size()], Pool.Spread.NONE, Pool.Spread.NONE);
+            return new Pool(List.of(), 0, 0, new int[search.terms().size()], Pool.Spread.NONE);
         }
         if (SearchSql.ranksInEngine(search)) {
             List<Candidate> candidates =
                     rows.stream().map(row -> asScored(search, row)).toList();
-            return new Pool(
-                    candidates, rows.size(), 0, new int[search.terms().size()], Pool.Spread.NONE, Pool.Spread.NONE);
+            return new Pool(candidates, rows.size(), 0, new int[search.terms().size()], Pool.Spread.NONE);
         }
         return new Pools(search, needles, rows).rescored();
     }
@@ -101,8 +100,7 @@ final class Pools {
                 meanWords,
                 having,
                 Pool.Spread.of(
-                        totals.number("distances"), totals.real("distance_sum"), totals.real("distance_squares")),
-                Pool.Spread.NONE);
+                        totals.number("distances"), totals.real("distance_sum"), totals.real("distance_squares")));
     }
 
     /** The pool's mean length in characters, at the fetched rows' words to a character. */

@@ -58,6 +58,11 @@ public final class Workers implements AutoCloseable {
         return call(CallerThreads::execute, work);
     }
 
+    /** The same on the subscriber's thread, which must be one that may block. */
+    public <T> Mono<T> callHere(Supplier<T> work) {
+        return call(Runnable::run, work);
+    }
+
     private <T> Mono<T> call(Executor executor, Supplier<T> work) {
         return Mono.create(sink -> {
             var cancelled = new AtomicBoolean();

@@ -137,8 +137,7 @@ final class Schema {
                         found.path("schema").booleanValue()
                                 ? Mono.empty()
                                 : execute(connection, "create schema \"" + name + "\""))
-                // The search path would pass over a schema that the user may not use, and the script would fill
-                // another.
+                // The search path passes over a schema that the user may not use, so the script would fill another.
                 .then(execute(connection, "create table \"" + name + "\".probe (); drop table \"" + name + "\".probe"))
                 .then(execute(connection, "set local search_path = \"" + name + "\""))
                 .then(execute(connection, String.join("\n", scripts)))

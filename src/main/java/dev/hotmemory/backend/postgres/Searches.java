@@ -81,7 +81,7 @@ final class Searches {
         var distance = new Pool.Spread(
                 statistics.path("mean_distance").doubleValue(0),
                 statistics.path("distance_deviation").doubleValue(0));
-        return new Pool(candidates, size, meanWords, rowsWith, distance, Pool.Spread.NONE);
+        return new Pool(candidates, size, meanWords, rowsWith, distance);
     }
 
     private static int[] counts(JsonNode byTerm, List<String> terms) {

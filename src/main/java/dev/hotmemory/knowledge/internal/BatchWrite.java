@@ -65,9 +65,8 @@ record BatchWrite(List<MemoryRecord> facts, List<Summary> summaries) implements 
             int observations = ledger.observationsOf(key).size();
             workspace.putState(Mark.key(key), new Mark(Mark.digest(fact), observations).format());
             if (observations > 0) {
-                workspace.put(
-                        fact); // A commit checks only the keys that it changes, and must lose to a correction of this
-                // one.
+                // A commit checks only the keys that it changes, and must lose to a correction of this one.
+                workspace.put(fact);
             }
         }
         return Optional.of(written);

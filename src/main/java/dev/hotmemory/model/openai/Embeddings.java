@@ -2,9 +2,8 @@ package dev.hotmemory.model.openai;
 
 import dev.hotmemory.error.RefusedException;
 import dev.hotmemory.error.UnavailableException;
+import dev.hotmemory.internal.text.Floats;
 import dev.hotmemory.model.internal.Replies;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,13 +58,7 @@ final class Embeddings implements Function<List<String>, Mono<List<float[]>>> {
             return vector;
         }
         try {
-            byte[] bytes = Base64.getDecoder().decode(embedding.asString(""));
-            float[] vector = new float[bytes.length / Float.BYTES];
-            ByteBuffer.wrap(bytes)
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .asFloatBuffer()
-                    .get(vector);
-            return vector;
+            return Floats.of(Base64.getDecoder().decode(embedding.asString("")));
         } catch (IllegalArgumentException e) {
             throw Replies.unreadable("a vector is not base64");
         }

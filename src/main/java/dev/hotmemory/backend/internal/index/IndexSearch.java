@@ -182,7 +182,7 @@ public final class IndexSearch {
             }
             if (!search.terms().isEmpty()) {
                 double[] scores = scoring.textScores(pool, statistics);
-                statistics.addTextScores(scores);
+
                 Arrays.setAll(scores, i -> scores[i] > 0 ? -scores[i] : Double.NaN);
                 offerLowest(scoring, scores, bestText);
             }

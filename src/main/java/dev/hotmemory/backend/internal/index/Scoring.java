@@ -20,14 +20,16 @@ final class Scoring {
     static final int POOLS = 2;
 
     private static final byte UNSELECTED = -1;
+    private static final int HINTED_TERMS = Integer.SIZE / 2;
+    private static final int LARGEST_HINT = 3;
 
     private final ScopeIndex.View view;
     private final Search search;
     private final byte[] pools;
     private final int[][] slots = new int[POOLS][];
     private final Postings.Run[] postings;
-    /** By slot, bit n % 8 is set if it has term n, which spares most look-ups of a frequency. */
-    private final byte[] termHints;
+    /** By slot, two bits for each of the first terms: its frequency, up to 3. That spares most look-ups of one. */
+    private final int[] termHints;
 
     private float @Nullable [] distances;
     private float @Nullable [] cueDistances;
@@ -39,10 +41,10 @@ final class Scoring {
         this.postings = search.terms().stream()
                 .map(term -> view.terms().of(term, view.size()))
                 .toArray(Postings.Run[]::new);
-        this.termHints = new byte[postings.length == 0 ? 0 : view.size()];
-        for (int term = 0; term < postings.length; term++) {
+        this.termHints = new int[postings.length == 0 ? 0 : view.size()];
+        for (int term = 0; term < Math.min(postings.length, HINTED_TERMS); term++) {
             for (int i = 0; i < postings[term].size(); i++) {
-                termHints[postings[term].slot(i)] |= hint(term);
+                termHints[postings[term].slot(i)] |= Math.min(postings[term].value(i), LARGEST_HINT) << (2 * term);
             }
         }
         select(search.selection());
@@ -162,7 +164,8 @@ final class Scoring {
         var frequencies = new int[postings.length];
         double textScore = 0;
         for (int term = 0; term < postings.length; term++) {
-            frequencies[term] = (termHints[slot] & hint(term)) == 0 ? 0 : postings[term].valueAt(slot);
+            int hint = term < HINTED_TERMS ? (termHints[slot] >>> (2 * term)) & LARGEST_HINT : LARGEST_HINT;
+            frequencies[term] = hint < LARGEST_HINT ? hint : postings[term].valueAt(slot);
             if (frequencies[term] > 0) {
                 textScore += statistics.idf(term) * Bm25.saturation(frequencies[term], words, statistics.meanWords());
             }
@@ -184,10 +187,6 @@ final class Scoring {
                 }
             }
         }
-    }
-
-    private static byte hint(int term) {
-        return (byte) (1 << (term % 8));
     }
 
     private static double at(float @Nullable [] distances, int slot) {

@@ -9,8 +9,10 @@ import java.util.List;
 final class Statistics {
     private final int[] rowsWithTerm;
     private final double[] idfs;
-    private final Moments distances = new Moments();
-    private final Moments textScores = new Moments();
+    private long distances;
+    private double distanceSum;
+    private double distanceSquares;
+
     private long rows;
     private long words;
 
@@ -29,11 +31,13 @@ final class Statistics {
     }
 
     void addDistances(double[] values) {
-        distances.add(values);
-    }
-
-    void addTextScores(double[] values) {
-        textScores.add(values);
+        for (double value : values) {
+            if (!Double.isNaN(value)) {
+                distances++;
+                distanceSum += value;
+                distanceSquares += value * value;
+            }
+        }
     }
 
     double idf(int term) {
@@ -45,26 +49,7 @@ final class Statistics {
     }
 
     Pool poolOf(List<Candidate> candidates) {
-        return new Pool(candidates, rows, meanWords(), rowsWithTerm, distances.spread(), textScores.spread());
-    }
-
-    private static final class Moments {
-        private long count;
-        private double sum;
-        private double sumOfSquares;
-
-        void add(double[] values) {
-            for (double value : values) {
-                if (!Double.isNaN(value)) {
-                    count++;
-                    sum += value;
-                    sumOfSquares += value * value;
-                }
-            }
-        }
-
-        Pool.Spread spread() {
-            return Pool.Spread.of(count, sum, sumOfSquares);
-        }
+        return new Pool(
+                candidates, rows, meanWords(), rowsWithTerm, Pool.Spread.of(distances, distanceSum, distanceSquares));
     }
 }

@@ -101,10 +101,8 @@ final class Batcher {
 
     /** Queues the write, or throws. Unless it has waited for room, it is refused when the queue is full. */
     void offer(Pending<?> write, boolean waited) {
-        if (!queue(
-                write,
-                waited)) { // Outside the monitor, as a stack trace is dear and overload is when the pipeline needs it
-            // most.
+        if (!queue(write, waited)) {
+            // Outside the monitor: a stack trace is dear, and overload is when the pipeline needs it most.
             throw new OverloadedException("The write queue is full: it holds at most " + settings.queueRecords()
                     + " records and " + settings.queueBytes() + " bytes");
         }

@@ -124,7 +124,7 @@ final class Shelf {
                 distances.size(),
                 distances.stream().mapToDouble(d -> d).sum(),
                 distances.stream().mapToDouble(d -> d * d).sum());
-        return new Pool(candidates, rows.size(), meanWords, rowsWith, spread, Pool.Spread.NONE);
+        return new Pool(candidates, rows.size(), meanWords, rowsWith, spread);
     }
 
     private MemoryRecord record(
