@@ -15,4 +15,9 @@ public abstract sealed class MemoryException extends RuntimeException
     MemoryException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
+
+    /** Without a stack trace. */
+    MemoryException(String message) {
+        super(message, null, true, false);
+    }
 }

@@ -16,8 +16,10 @@ public final class OverloadedException extends MemoryException {
 
     private final Duration retryAfter;
 
+    /** It has no stack trace, which would make refusing work dearer than doing it. */
     public OverloadedException(String message) {
-        this(message, Duration.ZERO, null);
+        super(message);
+        this.retryAfter = Duration.ZERO;
     }
 
     public OverloadedException(String message, Duration retryAfter, @Nullable Throwable cause) {

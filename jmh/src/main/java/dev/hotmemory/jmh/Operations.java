@@ -14,12 +14,14 @@ import dev.hotmemory.value.RecordId;
 import dev.hotmemory.value.Scope;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -105,6 +107,8 @@ public final class Operations {
         time("get", n -> store.get(scope, key(n)).single());
         time("history", n -> store.history(scope, key(n)));
         time("list 10", n -> store.list(List.of(scope), Filter.any(), 10));
+        time("recall, cold", 2, n -> memory.recall(query.apply(-n)));
+        awaitIndex();
         time("recall", n -> memory.recall(query.apply(n)));
         for (Ranking ranking : List.of(Ranking.VECTOR, Ranking.FUSED, Ranking.TEXT)) {
             time("recall " + ranking, n -> memory.recall(query.apply(n).withRanking(ranking)));
@@ -117,6 +121,15 @@ public final class Operations {
         time("profile", n -> memory.profile(scope, "someone"));
         time("counts", n -> memory.scopes().counts(List.of(scope)));
         time("namespaces", n -> store.namespaces(scope.tenant()));
+    }
+
+    /** Postgres loads a scope's index in the background after its second search. */
+    private void awaitIndex() {
+        Timer loads = meters.find("hotmemory.postgres.cache.loads").timer();
+        if (loads != null) {
+            Flux.interval(Duration.ofMillis(20)).any(tick -> loads.count() > 0).block();
+            System.out.printf(Locale.ROOT, "%-18s %10.2f%n", "index load", loads.max(TimeUnit.MILLISECONDS));
+        }
     }
 
     private void writes(Scope scope) {

@@ -107,7 +107,8 @@ final class Searches {
     private void load(CachedIndex index) {
         scanners.execute(() -> {
             try {
-                index.loaded().complete(cache.loads().record(() -> fill(index)));
+                index.loaded().complete(cache.loads().record(() -> fill(index))); // Runs the searches that wait.
+                index.endLoad();
                 cache.charge(index);
             } catch (RuntimeException | Error e) {
                 cache.evict(index);
@@ -130,7 +131,6 @@ final class Searches {
                 overdraft.lock();
             }
         }
-        index.endLoad();
         return true;
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Tail {
     private static final long MIN_BYTES = 24 << 20;
     private static final long MAX_BYTES =
-            Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 16);
+            Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 24);
     private static final int BYTES_PER_SETTLED_ROW = 48;
     private static final int BYTES_PER_NODE = 56;
     private static final int KEY_BITS = 20;

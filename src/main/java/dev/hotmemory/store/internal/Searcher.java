@@ -67,7 +67,9 @@ public final class Searcher {
                         .switchIfEmpty(Mono.defer(() -> backend.search(search).single())
                                 .map(found -> () -> rankHere(search, found, explained)))
                         .doOnNext(answer -> onBackendAnswer.run()))
-                .map(Supplier::get); // Ranking runs off the backend's threads.
+                .map(Supplier::get) // Ranking runs off the backend's threads.
+                // What follows may wait minutes for a model, and must not keep the backend's indexes on the heap.
+                .onTerminateDetach();
     }
 
     private static Answer rankHere(Search search, Found found, boolean explained) {

@@ -16,7 +16,7 @@ public class CachedIndex {
     private final CompletableFuture<Boolean> loaded = new CompletableFuture<>();
     private ScopeIndex index = new ScopeIndex();
     /** While loading: the keys that were written, of which the load may have read an older state. */
-    private @Nullable Set<RecordKey> written = new HashSet<>();
+    private volatile @Nullable Set<RecordKey> written = new HashSet<>();
 
     private volatile ScopeIndex.View view = index.view();
 
@@ -47,6 +47,11 @@ public class CachedIndex {
         view = index.view();
     }
 
+    boolean isLoading() {
+        return written != null;
+    }
+
+    /** From here on it may be evicted. */
     public synchronized void endLoad() {
         written = null;
     }
@@ -57,8 +62,9 @@ public class CachedIndex {
 
     /** Searches see all of the changes or none. */
     public synchronized void write(Map<RecordKey, List<Analyzed>> changes) {
-        if (written != null) {
-            written.addAll(changes.keySet());
+        Set<RecordKey> newer = written;
+        if (newer != null) {
+            newer.addAll(changes.keySet());
         }
         changes.forEach(index::put);
         index = index.compacted();

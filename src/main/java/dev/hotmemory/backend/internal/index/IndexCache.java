@@ -100,7 +100,7 @@ public final class IndexCache<I extends CachedIndex> implements AutoCloseable {
         // Searches wait for an index that is loading, and would each read the whole extent if it went.
         while (bytes > budget) {
             Optional<CachedIndex> eldest = charges.keySet().stream()
-                    .filter(other -> other.loaded().isDone())
+                    .filter(other -> !other.isLoading())
                     .findFirst();
             if (eldest.isEmpty()) {
                 break;

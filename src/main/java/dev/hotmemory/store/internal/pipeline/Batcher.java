@@ -45,6 +45,7 @@ final class Batcher {
     private final Function<Flight, Mono<Void>> flush;
 
     private final Disposable gauges;
+    private final String full;
 
     private final Lanes lanes = new Lanes();
     private final Set<MonoSink<Void>> waitingForRoom = new LinkedHashSet<>();
@@ -64,6 +65,8 @@ final class Batcher {
         this.scheduler = scheduler;
         this.meters = meters;
         this.flush = flush;
+        this.full = "The write queue is full: it holds at most " + settings.queueRecords() + " records and "
+                + settings.queueBytes() + " bytes";
         this.gauges = meters.queue(() -> records, () -> bytes);
     }
 
@@ -100,22 +103,14 @@ final class Batcher {
     }
 
     /** Queues the write, or throws. Unless it has waited for room, it is refused when the queue is full. */
-    void offer(Pending<?> write, boolean waited) {
-        if (!queue(write, waited)) {
-            // Outside the monitor: a stack trace is dear, and overload is when the pipeline needs it most.
-            throw new OverloadedException("The write queue is full: it holds at most " + settings.queueRecords()
-                    + " records and " + settings.queueBytes() + " bytes");
-        }
-    }
-
-    private synchronized boolean queue(Pending<?> write, boolean waited) {
+    synchronized void offer(Pending<?> write, boolean waited) {
         if (closing) {
             throw new ClosedException();
         }
         boolean fits =
                 records + write.records <= settings.queueRecords() && bytes + write.bytes <= settings.queueBytes();
         if (!fits && !waited && records > 0) {
-            return false;
+            throw new OverloadedException(full);
         }
         write.queuedAt = write.erases() || !settings.interval().isZero() ? now() : 0;
         write.patient = waited;
@@ -125,7 +120,6 @@ final class Batcher {
             scheduler.schedule(this::startFlushes, ERASURE_GRACE.toNanos(), TimeUnit.NANOSECONDS);
         }
         wakeIfUseful();
-        return true;
     }
 
     synchronized void withdraw(Pending<?> write) {

@@ -2,6 +2,7 @@ package dev.hotmemory.store.internal.support;
 
 import dev.hotmemory.error.MemoryException;
 import dev.hotmemory.error.OutcomeUnknownException;
+import dev.hotmemory.error.OverloadedException;
 import dev.hotmemory.internal.process.CallerThreads;
 import dev.hotmemory.internal.process.SummedGauges;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -89,6 +90,7 @@ public final class Meters {
         private final String meter;
         private final String tag;
         private final Map<String, Timer> successes = new ConcurrentHashMap<>();
+        private final Map<String, Timer> overloads = new ConcurrentHashMap<>();
 
         Timers(String meter, String tag) {
             this.meter = meter;
@@ -119,12 +121,20 @@ public final class Meters {
             }
 
             void succeed() {
-                Timer known = successes.get(name);
-                stop(known != null ? known : successes.computeIfAbsent(name, first -> timer(first, OK)));
+                stop(kept(successes, OK));
             }
 
             void fail(Throwable error) {
-                stop(timer(name, outcome(error)));
+                stop(
+                        error instanceof OverloadedException
+                                ? kept(overloads, "overloaded")
+                                : timer(name, outcome(error)));
+            }
+
+            /** For the outcomes that come by the hundred thousand. */
+            private Timer kept(Map<String, Timer> timers, String outcome) {
+                Timer known = timers.get(name);
+                return known != null ? known : timers.computeIfAbsent(name, first -> timer(first, outcome));
             }
 
             void cancel() {
