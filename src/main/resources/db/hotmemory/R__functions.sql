@@ -328,9 +328,12 @@ declare
     _forget_before timestamptz := _request ->> 'forget_before';
     _after records := jsonb_populate_record(null::records, _request -> 'after');
     _take int := _request -> 'take';
+    -- A small scope is read whole and sorted. The planner might go through all of its tenant's rows by age instead.
+    _small boolean := _tenant is not null and not exists (
+        select from records r where is_current_in(r, _tenant || _path) offset 3000);
 begin
     return query select * from records r
-    where (_tenant is null or is_within(r, _tenant, _path))
+    where case when _small then is_current_in(r, _tenant || _path) else _tenant is null or is_within(r, _tenant, _path) end
         and is_listed(r, _at) and matches(r, _filter) and (_forget_before is null or r.forget_after < _forget_before)
         and (_after.id is null
             or (r.created_at <= _after.created_at and (r.created_at < _after.created_at or r.id > _after.id)))

@@ -145,4 +145,24 @@ class RecallTest {
         assertThat(extraction.join()).isEmpty();
         assertThat(write.join().outcome()).isEqualTo(Written.Outcome.CREATED);
     }
+
+    @ParameterizedTest(name = "analyzed: {0}")
+    @ValueSource(booleans = {false, true})
+    void listOfASmallScopeFetchesNoRowOfItsNeighbours(boolean analyzed) {
+        Backend backend = postgres.open();
+        postgres.sql("alter table SCHEMA.records set (autovacuum_enabled = off)");
+        backend.commit(Fixture.adding(IntStream.range(0, 20_000)
+                        .mapToObj(i -> Fixture.row(i < 50 ? ALICE : Scope.of("acme", "a" + i % 100), "k" + i, "kiln"))
+                        .toList()))
+                .block();
+        postgres.sql(analyzed ? "analyze SCHEMA.records" : "select 1");
+
+        List<String> answers = postgres.sql("""
+     select count(*) from SCHEMA.scan_records('{"newest": true, "at": "2025-01-01", "take": 10, "vectors": false,
+         "filter": {"kinds": ["fact"]}, "scopes": [{"tenant": "acme", "path": "/alice/"}]}');
+     select idx_tup_fetch + seq_tup_read from pg_stat_xact_user_tables where relid = 'SCHEMA.records'::regclass""");
+
+        assertThat(answers.get(0)).isEqualTo("10");
+        assertThat(Long.parseLong(answers.get(1))).isBetween(10L, 200L);
+    }
 }
