@@ -311,7 +311,6 @@
         <configuration>
           <!-- BlockHound needs the first flag; the others keep JDK 21 and later quiet. -->
           <argLine>-XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading --enable-native-access=ALL-UNNAMED -Xmx2g</argLine>
-          <trimStackTrace>true</trimStackTrace>
           <classpathDependencyExcludes>org.apache.hadoop:hadoop-client-api</classpathDependencyExcludes>
         </configuration>
       </plugin>
