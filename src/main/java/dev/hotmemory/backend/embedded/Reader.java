@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Reader {
     private final Sql sql;
     private final Tail tail;
+    private long lastRow = -1;
 
     Reader(Sql sql, Tail tail) {
         this.sql = sql;
@@ -71,7 +72,8 @@ final class Reader {
 
     boolean hasRow(byte[] entry) {
         long id = Entries.rowId(entry);
-        return tail.vouchesFor(id) || exists(id);
+        lastRow = lastRow < 0 ? sql.number("SELECT max(id) FROM rows") : lastRow;
+        return tail.vouchesFor(id, lastRow) || exists(id);
     }
 
     boolean exists(long rowId) {

@@ -30,14 +30,15 @@ final class Tail {
 
     private final Set<Long> deletedRows = ConcurrentHashMap.newKeySet();
     private final long fullBytes;
-    private volatile long vouchedUpTo;
-    private boolean hasOrphans;
+    private final long lastSettledRow;
+    private volatile boolean listsDeletedRows = true;
+    private volatile boolean hasOrphans;
     private long bytes;
 
     Tail(long lastSettledRow) {
         // Settling rewrites most pages of the table, so a larger table has to settle less often.
         this.fullBytes = Math.min(MAX_BYTES, Math.max(MIN_BYTES, BYTES_PER_SETTLED_ROW * lastSettledRow));
-        this.vouchedUpTo = lastSettledRow;
+        this.lastSettledRow = lastSettledRow;
     }
 
     /** Takes the {@linkplain Entries#of entries} of a row. */
@@ -63,7 +64,7 @@ final class Tail {
     /** Notes the entry of a row that is being deleted, which the next settling has to remove. */
     void addStale(byte[] entry) {
         if (isFull()) {
-            vouchedUpTo = 0; // One erasure can delete more rows than the heap could list.
+            listsDeletedRows = false; // One erasure can delete more rows than the heap could list.
         } else {
             deletedRows.add(Entries.rowId(entry));
         }
@@ -79,9 +80,9 @@ final class Tail {
         return hasOrphans;
     }
 
-    /** Whether a row that has an entry is sure to exist. */
-    boolean vouchesFor(long rowId) {
-        return rowId <= vouchedUpTo && !deletedRows.contains(rowId);
+    /** Whether a row that has an entry is sure to exist, in a snapshot whose highest row is {@code lastRow}. */
+    boolean vouchesFor(long rowId, long lastRow) {
+        return listsDeletedRows && rowId <= (hasOrphans ? lastSettledRow : lastRow) && !deletedRows.contains(rowId);
     }
 
     /** The first entry from {@code start} up to, and not including, {@code end}. */
