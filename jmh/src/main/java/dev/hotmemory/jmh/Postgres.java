@@ -115,14 +115,15 @@ public final class Postgres {
                     .block();
             peer.execute("vacuum analyze"); // Both stores' tables, as autovacuum would within a minute.
             peer.execute("checkpoint");
+            // Each is far from the others in the round of scopes, so that none finds the processor's cache warm.
             double[][] seconds = seconds(
                     1200,
                     600,
                     n -> peer.nearest(scope(n), Corpus.question(n)),
                     n -> nearest(postgres, n),
-                    n -> postgres.recall(scope(n + 1), Corpus.question(n)).block(),
-                    n -> nearest(uncached, n + 2),
-                    n -> uncached.recall(scope(n + 3), Corpus.question(n)).block());
+                    n -> postgres.recall(scope(n + 50), Corpus.question(n)).block(),
+                    n -> nearest(uncached, n + 100),
+                    n -> uncached.recall(scope(n + 150), Corpus.question(n)).block());
             for (int n = 0; n < 20; n++) {
                 Set<String> expected = Set.copyOf(peer.nearest(scope(n), Corpus.question(n)));
                 if (!expected.equals(Set.copyOf(nearest(postgres, n)))
