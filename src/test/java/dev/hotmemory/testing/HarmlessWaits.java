@@ -10,6 +10,7 @@ public final class HarmlessWaits implements BlockHoundIntegration {
         // The Postgres driver's login reads a nonce from /dev/urandom, which never waits.
         builder.allowBlockingCallsInside("com.ongres.scram.common.ScramFunctions", "nonce");
         // A test's toIterable() takes a lock to wake its reader. An error there would leave the test waiting for good.
-        builder.allowBlockingCallsInside("reactor.core.publisher.BlockingIterable$SubscriberIterator", "signalConsumer");
+        builder.allowBlockingCallsInside(
+                "reactor.core.publisher.BlockingIterable$SubscriberIterator", "signalConsumer");
     }
 }

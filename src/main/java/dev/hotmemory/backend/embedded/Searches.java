@@ -11,7 +11,7 @@ import dev.hotmemory.backend.internal.index.IndexCache;
 import dev.hotmemory.backend.internal.index.IndexSearch;
 import dev.hotmemory.backend.internal.index.Revision;
 import dev.hotmemory.backend.internal.index.ScopeIndex;
-import io.micrometer.core.instrument.Counter;
+import dev.hotmemory.backend.internal.index.StreamedSearch;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +30,7 @@ final class Searches {
     private final IndexCache<CachedIndex> cache;
     private final Workers searchers;
     private final Workers scanners;
-
-    private final Counter uncached;
+    private final UncachedSearches uncached;
 
     /** Where loads do not fit the cache together, the one that holds this goes on and the others wait. */
     private final ReentrantLock overdraft = new ReentrantLock();
@@ -42,8 +41,8 @@ final class Searches {
         this.cache = cache;
         this.searchers = searchers;
         this.scanners = scanners;
-
-        this.uncached = meters.counter("hotmemory.embedded.uncached.searches");
+        this.uncached =
+                new UncachedSearches(scanners, extent -> new UncachedExtent(storage, searchers, cache, extent), meters);
     }
 
     /** No search holds an index while it queues for a thread: under overload, evicted indexes would fill the heap. */
@@ -68,18 +67,21 @@ final class Searches {
     /** Goes on here if the indexes are there, and otherwise on the thread that loads the last of them. */
     private Mono<Found> start(Search search, List<Extent> extents) {
         var sources = new Sources();
-        return Flux.fromIterable(extents).concatMap(sources::add).then(Mono.defer(() -> {
-            Supplier<Found> run = () -> run(search, sources);
-            return sources.streamed.isEmpty() ? searchers.callHere(run) : scanners.call(run);
-        }));
+        return Flux.fromIterable(extents).concatMap(sources::add).then(Mono.defer(() -> run(search, sources)));
     }
 
-    private Found run(Search search, Sources sources) {
-        uncached.increment(sources.streamed.size());
-        List<State> states = search.states().isEmpty()
+    private Mono<Found> run(Search search, Sources sources) {
+        Supplier<IndexSearch> begin = () -> new IndexSearch(search, this::readVectors, searchers);
+        return sources.streamed.isEmpty()
+                ? searchers.callHere(() -> begin.get().run(sources.cached, statesOf(search)))
+                : uncached.search(
+                        sources.streamed, () -> new StreamedSearch(begin.get(), sources.cached, statesOf(search)));
+    }
+
+    private List<State> statesOf(Search search) {
+        return search.states().isEmpty()
                 ? List.of()
                 : storage.read(reader -> States.read(reader.sql(), search.states()));
-        return new IndexSearch(search, this::readVectors, searchers).run(sources.cached, sources.streamed, states);
     }
 
     private void readVectors(Consumer<Function<Revision, @Nullable Row>> work) {
@@ -137,25 +139,21 @@ final class Searches {
     /** Where one search finds each of its scopes. It holds on to about as much as the cache may, and streams the rest. */
     private final class Sources {
         private final List<ScopeIndex.View> cached = new ArrayList<>();
-        private final List<UncachedExtent> streamed = new ArrayList<>();
+        private final List<Extent> streamed = new ArrayList<>();
         private long bytes;
 
         Mono<Boolean> add(Extent extent) {
             CachedIndex index = bytes < cache.budget() ? indexOf(extent) : null;
             if (index == null) {
-                return Mono.just(stream(extent));
+                return Mono.just(streamed.add(extent));
             }
             return Mono.fromFuture(index.loaded(), true).map(whole -> {
                 if (!whole) {
-                    return stream(extent);
+                    return streamed.add(extent);
                 }
                 bytes += index.view().bytes();
                 return cached.add(index.view());
             });
-        }
-
-        private boolean stream(Extent extent) {
-            return streamed.add(new UncachedExtent(storage, searchers, cache, extent));
         }
     }
 }

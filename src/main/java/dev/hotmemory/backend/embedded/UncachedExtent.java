@@ -15,7 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
-/** An extent that does not fit the cache, as one search reads it from the file. */
+/** An extent that does not fit the cache, as searches read it from the file. */
 final class UncachedExtent implements Streamed {
     private final Storage storage;
     private final Workers helpers;

@@ -79,7 +79,7 @@ final class Mirrors implements AutoCloseable {
                 return Mono.empty();
             }
             Supplier<Found> run = () -> new IndexSearch(search, StoredVectors.KEPT, workers)
-                    .run(catchUp(mirrors, requests, changes), List.of(), Rows.states(answer));
+                    .run(catchUp(mirrors, requests, changes), Rows.states(answer));
             boolean brief = IndexSearch.isBrief(
                             search, mirrors.stream().map(Mirror::view).toList())
                     && changes.stream().allMatch(change -> change.get("rows").size() <= BRIEF_CHANGES);

@@ -5,14 +5,20 @@ import static dev.hotmemory.backend.embedded.Fixtures.adding;
 import static dev.hotmemory.backend.embedded.Fixtures.commitOf;
 import static dev.hotmemory.backend.embedded.Fixtures.list;
 import static dev.hotmemory.backend.embedded.Fixtures.search;
+import static dev.hotmemory.backend.embedded.Fixtures.searchOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hotmemory.backend.Opening;
+import dev.hotmemory.backend.Search;
+import dev.hotmemory.value.Ranking;
 import dev.hotmemory.value.Scope;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,13 +106,44 @@ class CacheTest {
 
         assertThat(search(backend, SCOPE).documentFrequencies()).containsExactly(9010);
         assertThat(bytes()).isZero();
-        assertThat(meters.counter("hotmemory.embedded.uncached.searches").count())
-                .isEqualTo(1);
+        assertThat(readings()).isEqualTo(1);
 
         backend.commit(Fixtures.erase(SCOPE.child("large"))).block();
         search(backend, SCOPE);
         assertThat(search(backend, SCOPE).size()).isEqualTo(10);
         assertThat(bytes()).isPositive();
+    }
+
+    @Test
+    void searchesThatWaitForAScopeTooLargeShareItsReadingsAndEachGetsItsOwnAnswer() {
+        Scope large = Scope.of("large");
+        backend.commit(adding(large, 0, 9000, "tea"))
+                .then(backend.commit(adding(large, 9000, 5, "black coffee")))
+                .then(backend.commit(adding(SCOPE, 0, 5, "coffee")))
+                .block();
+        List<Search> searches = List.of(
+                searchOf(Ranking.TEXT, "coffee", null, large),
+                searchOf(Ranking.TEXT, "coffee", null, large, SCOPE),
+                searchOf(Ranking.VECTOR, "", new float[] {1, -9, 40}, large),
+                searchOf(Ranking.FUSED, "black", new float[] {9, 2, -70}, SCOPE, large));
+        Function<Search, Mono<Set<String>>> answer = search -> backend.search(search)
+                .map(found -> found.knowledge().candidates().stream()
+                        .map(row -> row.id() + " " + row.distance() + " " + row.textScore())
+                        .collect(Collectors.toSet()));
+        List<Set<String>> alone =
+                Flux.fromIterable(searches).concatMap(answer).collectList().block();
+        long before = readings();
+
+        List<List<Set<String>>> together = Flux.fromIterable(searches)
+                .repeat(24)
+                .flatMapSequential(answer)
+                .buffer(searches.size())
+                .collectList()
+                .block();
+
+        assertThat(alone).doesNotHaveDuplicates().allMatch(rows -> rows.size() >= 5);
+        assertThat(together).hasSize(25).containsOnly(alone);
+        assertThat(readings() - before).isBetween(1L, 25L);
     }
 
     @Test
@@ -122,9 +159,12 @@ class CacheTest {
                 .block();
 
         assertThat(sizes).containsExactly(3300L, 3300L, 3300L, 3300L);
-        assertThat(meters.counter("hotmemory.embedded.uncached.searches").count())
-                .isZero();
+        assertThat(readings()).isZero();
         await().untilAsserted(() -> assertThat(bytes()).isBetween(BUDGET / 2, BUDGET));
+    }
+
+    private long readings() {
+        return (long) meters.counter("hotmemory.embedded.uncached.searches").count();
     }
 
     private long bytes() {

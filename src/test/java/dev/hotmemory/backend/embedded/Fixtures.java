@@ -9,6 +9,7 @@ import dev.hotmemory.backend.Row;
 import dev.hotmemory.backend.Scan;
 import dev.hotmemory.backend.Search;
 import dev.hotmemory.backend.Selection;
+import dev.hotmemory.backend.Terms;
 import dev.hotmemory.store.internal.rules.Revisions;
 import dev.hotmemory.value.Fact;
 import dev.hotmemory.value.Filter;
@@ -81,10 +82,15 @@ final class Fixtures {
 
     /** All the knowledge of a scope that a search sees, up to 100 candidates. */
     static Pool search(Backend backend, Scope scope) {
-        var selection = new Selection(List.of(scope), Filter.any(), NOW, null);
-        var search = new Search(
-                selection, Ranking.FUSED, "tea", List.of("tea"), new float[] {1, 2, 3}, 10, true, 100, 0, 0, List.of());
-        return backend.search(search).block().knowledge();
+        return backend.search(searchOf(Ranking.FUSED, "tea", new float[] {1, 2, 3}, scope))
+                .block()
+                .knowledge();
+    }
+
+    static Search searchOf(Ranking ranking, String text, float[] vector, Scope... scopes) {
+        var selection = new Selection(List.of(scopes), Filter.any(), NOW, null);
+        return new Search(
+                selection, ranking, text, Terms.ofQuery(text, ranking), vector, 10, true, 100, 0, 0, List.of());
     }
 
     /** The bytes of all files in a folder, one character each. */

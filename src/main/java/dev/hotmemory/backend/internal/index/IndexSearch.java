@@ -56,35 +56,32 @@ public final class IndexSearch {
                 && views.stream().mapToLong(ScopeIndex.View::bytes).sum() <= BRIEF_BYTES;
     }
 
-    /** Runs it, once. The states are passed on as they are. */
-    public Found run(List<ScopeIndex.View> views, List<? extends Streamed> streamed, List<State> states) {
+    /** Runs it, once, on indexes that hold all of its rows. The states are passed on as they are. */
+    public Found run(List<ScopeIndex.View> views, List<State> states) {
         List<Scoring> indexed = views.stream().map(this::select).toList();
-        boolean terms = !search.terms().isEmpty();
-        // BM25 needs the statistics of all rows before it can score any, so then streamed rows are read twice.
         indexed.forEach(this::count);
-        if (terms) {
-            streamed.forEach(extent -> extent.forEachPart(true, false, view -> count(select(view))));
-        }
         indexed.forEach(this::rank);
-        streamed.forEach(extent -> extent.forEachPart(terms, probe != null, view -> {
-            Scoring part = select(view);
-            if (!terms) {
-                count(part);
-            }
-            rank(part);
-        }));
         List<Lookup.Turns> around = aroundSeeds();
-        if (!around.isEmpty()) {
-            indexed.forEach(scoring -> addTurns(scoring, around));
-            streamed.forEach(extent -> addTurns(select(extent.turnsAt(around)), around));
-        }
+        indexed.forEach(scoring -> addTurns(scoring, around));
+        return found(states);
+    }
+
+    boolean hasTerms() {
+        return !search.terms().isEmpty();
+    }
+
+    boolean hasVector() {
+        return probe != null;
+    }
+
+    Found found(List<State> states) {
         return new Found(
                 pools.get(Scoring.KNOWLEDGE).toPool(),
                 pools.get(Scoring.EPISODES).toPool(),
                 states);
     }
 
-    private Scoring select(ScopeIndex.View view) {
+    Scoring select(ScopeIndex.View view) {
         var scoring = new Scoring(view, search);
         if (probe != null) {
             scoring.measure(probe, helpers);
@@ -92,7 +89,7 @@ public final class IndexSearch {
         return scoring;
     }
 
-    private void count(Scoring scoring) {
+    void count(Scoring scoring) {
         for (Lists lists : pools) {
             if (scoring.slots(lists.pool).length > 0) {
                 scoring.count(lists.pool, lists.statistics);
@@ -100,7 +97,7 @@ public final class IndexSearch {
         }
     }
 
-    private void rank(Scoring scoring) {
+    void rank(Scoring scoring) {
         for (Lists lists : pools) {
             if (scoring.slots(lists.pool).length > 0 && search.depth() > 0) {
                 lists.rank(scoring);
@@ -109,7 +106,7 @@ public final class IndexSearch {
     }
 
     /** The places around the best turns. */
-    private List<Lookup.Turns> aroundSeeds() {
+    List<Lookup.Turns> aroundSeeds() {
         if (search.seeds() == 0 || search.radius() == 0) {
             return List.of();
         }
@@ -130,7 +127,7 @@ public final class IndexSearch {
         return around;
     }
 
-    private void addTurns(Scoring scoring, List<Lookup.Turns> places) {
+    void addTurns(Scoring scoring, List<Lookup.Turns> places) {
         Lists episodes = pools.get(Scoring.EPISODES);
         Map<RecordKey, Scored> candidates = episodes.candidates();
         for (Lookup.Turns turns : places) {
@@ -180,9 +177,8 @@ public final class IndexSearch {
                     rankByDistance(scoring, true, probe, nearestCues);
                 }
             }
-            if (!search.terms().isEmpty()) {
+            if (hasTerms()) {
                 double[] scores = scoring.textScores(pool, statistics);
-
                 Arrays.setAll(scores, i -> scores[i] > 0 ? -scores[i] : Double.NaN);
                 offerLowest(scoring, scores, bestText);
             }
