@@ -17,7 +17,16 @@ class FaultsTest extends HotdataFixture {
     private static final List<String> OPENING =
             List.of("workspaces", "db_list", "db_create", "db_get", "info_schema", "index_list", "index_create");
     private static final List<String> WORKING = List.of(
-            "query", "query_run", "result", "insert", "upload_create", "upload_put", "upload_finalize", "load", "job");
+            "query",
+            "query_run",
+            "result",
+            "insert",
+            "upload_create",
+            "upload_parts",
+            "upload_put",
+            "upload_finalize",
+            "load",
+            "job");
 
     private final UnpooledByteBufAllocator buffers = new UnpooledByteBufAllocator(false);
 
@@ -30,6 +39,7 @@ class FaultsTest extends HotdataFixture {
         Consumer<String> inject =
                 kind -> StandIn.fault("kind", kind, "action", action, "status", status, "seconds", 0.05);
         StandIn.configure("insert", "racy");
+        StandIn.configure("mint_parts", true);
         OPENING.forEach(inject);
         Memory memory = open(builder()
                 .workspace("")
@@ -38,6 +48,7 @@ class FaultsTest extends HotdataFixture {
         assertThat(StandIn.clearFaults()).as("every fault was met").isTrue();
 
         for (String kind : WORKING) {
+            StandIn.configure("single_put_bytes", kind.equals("upload_parts") ? 0 : 1 << 20);
             StandIn.configure("force_async", kind.equals("job"));
             StandIn.configure("force_async_query", kind.equals("query_run") || kind.equals("result"));
             // A first revision goes by INSERT, and a second by upload and load.
@@ -53,6 +64,13 @@ class FaultsTest extends HotdataFixture {
         }
 
         memory.close().block();
+
+        StandIn.create(NAME, Table.ALL); // As a provision that lost a race leaves it.
+        inject.accept("db_delete");
+        assertThat(history(open(), "load")).containsExactly("One", "Two");
+        assertThat(StandIn.clearFaults()).as("the fault at db_delete was met").isTrue();
+        assertThat(StandIn.databaseIds(NAME)).hasSize(1);
+
         StandIn.assertPythonReads(NAME);
         await().atMost(Duration.ofSeconds(5))
                 .untilAsserted(() -> assertThat(buffers.metric().usedDirectMemory()

@@ -23,18 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 
 class ProvisionTest extends HotdataFixture {
-    private static String create(String name, List<Table> tables) {
-        List<?> declared = tables.stream()
-                .map(table -> Map.of("name", table.name(), "key", List.of("id")))
-                .toList();
-        return StandIn.api(
-                        "POST",
-                        "/v1/databases",
-                        Map.of("name", name, "schemas", List.of(Map.of("name", "public", "tables", declared))))
-                .path("id")
-                .asString();
-    }
-
     private static void load(String table, String mode, String csv) {
         String path =
                 "/v1/databases/" + StandIn.databaseIds(NAME).get(0) + "/schemas/public/tables/" + table + "/loads";
@@ -85,7 +73,7 @@ class ProvisionTest extends HotdataFixture {
     @Test
     void findsTheExactNameOnALaterPageAndOpensItById() {
         put(open(), "k", "One").block();
-        Stream.of("MEMORY", "memory-2", "my memory").forEach(name -> create(name, Table.SHARED));
+        Stream.of("MEMORY", "memory-2", "my memory").forEach(name -> StandIn.create(name, Table.SHARED));
         String id = StandIn.databaseIds(NAME).get(0);
         StandIn.configure("page_size", 1);
 
@@ -95,7 +83,7 @@ class ProvisionTest extends HotdataFixture {
 
     @Test
     void aNameThatDiffersInCaseIsAnotherDatabase() {
-        create("MEMORY", Table.SHARED);
+        StandIn.create("MEMORY", Table.SHARED);
         open();
         StandIn.assertPythonReads(NAME);
     }
@@ -103,7 +91,7 @@ class ProvisionTest extends HotdataFixture {
     @Test
     void neverDeletesOrChoosesAmongDatabasesThatAreNotItsOwnEmptyOnes() {
         open();
-        create(NAME, List.of(Table.MEMORY));
+        StandIn.create(NAME, List.of(Table.MEMORY));
 
         assertRefused(builder(), "several databases");
         assertThat(StandIn.databaseIds(NAME)).hasSize(2);
@@ -111,7 +99,7 @@ class ProvisionTest extends HotdataFixture {
 
     @Test
     void writesNothingToADatabaseThatIsSomethingElse() {
-        create(NAME, List.of(Table.MEMORY));
+        StandIn.create(NAME, List.of(Table.MEMORY));
 
         assertRefused(builder(), "episode_v1 is missing", "meta_v1 is missing");
         assertThat(StandIn.takeRequests()).doesNotContainKey("load");
@@ -154,7 +142,7 @@ class ProvisionTest extends HotdataFixture {
     @Test
     void aReadOnlyOpenCreatesNothing() {
         assertRefused(builder().readOnly(), "no database of this name");
-        create(NAME, Table.SHARED);
+        StandIn.create(NAME, Table.SHARED);
         assertRefused(builder().readOnly(), "not provisioned");
     }
 

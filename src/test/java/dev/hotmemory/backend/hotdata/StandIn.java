@@ -103,6 +103,15 @@ public final class StandIn {
         return send(request(method, path, body));
     }
 
+    /** Creates an empty database, and returns its id. */
+    static String create(String name, List<Table> tables) {
+        List<?> declared = tables.stream()
+                .map(table -> Map.of("name", table.name(), "key", List.of("id")))
+                .toList();
+        Map<String, ?> body = Map.of("name", name, "schemas", List.of(Map.of("name", "public", "tables", declared)));
+        return api("POST", "/v1/databases", body).path("id").asString();
+    }
+
     static List<String> databaseIds(String name) {
         return api("GET", "/v1/databases?search=" + name, Map.of())
                 .path("databases")
