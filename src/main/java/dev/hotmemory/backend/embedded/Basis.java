@@ -17,7 +17,7 @@ record Basis(Tail tail, Map<RecordKey, Optional<Stored>> heads) {
         boolean holds = read != null
                 && (read.isPresent()
                         ? reader.exists(read.get().id())
-                        : reader.tail().equals(tail) && !tail.mayHold(key));
+                        : reader.tail().equals(tail) && !tail.mayHold(Entries.head(key)));
         return holds ? requireNonNull(read).orElse(null) : reader.head(key, false);
     }
 }

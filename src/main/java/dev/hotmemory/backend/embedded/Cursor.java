@@ -26,6 +26,13 @@ final class Cursor {
         this.recent = recentFrom(start);
     }
 
+    /** Over the entries of one key or fingerprint, which it looks for only where they may be. */
+    static Cursor ofIdentity(Sql sql, Tail tail, byte[] prefix) {
+        var cursor = new Cursor(sql, tail.mayHold(prefix) ? tail : null, prefix, Bytes.after(prefix));
+        cursor.unfetched = tail.tableMayHold(prefix) ? prefix : null;
+        return cursor;
+    }
+
     /** The next entry, or null at the end. */
     byte @Nullable [] next() {
         if (fetched.isEmpty() && unfetched != null) {

@@ -45,6 +45,9 @@ final class Entries {
     /** The facet that every row has. */
     static final String ANY = "";
 
+    /** The entries from here to the last K are those that have an {@linkplain #identityLength identity}. */
+    static final byte[] FIRST_WITH_IDENTITY = {'F'};
+
     private Entries() {}
 
     /** A record's entries, still to be {@linkplain #pointAt pointed at} its row. */
@@ -130,6 +133,20 @@ final class Entries {
     /** How much of a K entry all keys of its exact scope share. */
     static int scopePrefixLength(byte[] keyEntry) {
         return afterZero(keyEntry, 0);
+    }
+
+    /** The length of a prefix that spreads entries over some hundreds of groups: the scope, or the first byte of a hash. */
+    static int groupLength(byte[] entry) {
+        return entry[0] == 'K' ? scopePrefixLength(entry) : 2;
+    }
+
+    /** How much of a K or F entry names its key or fingerprint; 0 for the others. */
+    static int identityLength(byte[] entry) {
+        return switch (entry[0]) {
+            case 'K' -> afterZero(entry, scopePrefixLength(entry));
+            case 'F' -> 1 + Long.BYTES;
+            default -> 0;
+        };
     }
 
     static Scope scope(byte[] keyEntry) {

@@ -1,40 +1,68 @@
 package dev.hotmemory.backend.embedded;
 
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.NavigableSet;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.stream.IntStream;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entries in order, for one writer and any readers. Most start with a hash, so sharding them by their first bits keeps
- * each skip list short, and its path in the processor's cache.
+ * Entries in order, for one writer and any readers. Finding the place of each as it comes would miss the processor's
+ * cache at every step. So they are only dealt into groups by how they start, and a group is sorted when it is read.
  */
 final class EntrySet {
-    /** The low five bits of an entry's letter, and the ten bits after it. */
-    private static final int SHARDS = 1 << 15;
+    private static final Comparator<byte[]> ORDER = Arrays::compareUnsigned;
+    private static final int BYTES_PER_GROUP = 320;
 
-    private final AtomicReferenceArray<@Nullable NavigableSet<byte[]>> shards = new AtomicReferenceArray<>(SHARDS);
+    /** The heap that an entry takes beside its bytes. */
+    static final int BYTES_PER_ENTRY = 32;
+
+    /** By their prefixes. */
+    private final NavigableMap<byte[], Group> inOrder = new ConcurrentSkipListMap<>(ORDER);
+
+    /** The same groups, for the writer. */
+    private final Map<ByteBuffer, Group> byPrefix = new HashMap<>();
+
+    private long bytes;
+
+    EntrySet() {
+        inOrder.put(new byte[0], new Group()); // Stays empty, and gives every search a group to start from.
+    }
 
     void add(byte[] entry) {
-        int index = shardOf(entry);
-        NavigableSet<byte[]> shard = shards.get(index);
-        if (shard == null) {
-            shard = new ConcurrentSkipListSet<>(Arrays::compareUnsigned);
-            shards.set(index, shard);
+        int length = Entries.groupLength(entry);
+        Group group = byPrefix.get(ByteBuffer.wrap(entry, 0, length));
+        if (group == null) {
+            byte[] prefix = Arrays.copyOf(entry, length);
+            group = new Group();
+            byPrefix.put(ByteBuffer.wrap(prefix), group);
+            inOrder.put(prefix, group);
+            bytes += length + BYTES_PER_GROUP;
         }
-        shard.add(entry);
+        group.add(entry);
+        bytes += entry.length + BYTES_PER_ENTRY;
+    }
+
+    /** About how much heap it takes. */
+    long bytes() {
+        return bytes;
     }
 
     /** The first entry from {@code start} up to, and not including, {@code end}. */
     byte @Nullable [] first(byte[] start, byte[] end) {
-        for (int index = shardOf(start), last = shardOf(end); index <= last; index++) {
-            NavigableSet<byte[]> shard = shards.get(index);
-            byte[] entry = shard == null ? null : shard.ceiling(start);
-            if (entry != null) {
-                return Arrays.compareUnsigned(entry, end) < 0 ? entry : null;
+        for (Map.Entry<byte[], Group> group = inOrder.floorEntry(start);
+                group != null && ORDER.compare(group.getKey(), end) < 0;
+                group = inOrder.higherEntry(group.getKey())) {
+            byte[][] entries = group.getValue().sorted();
+            int at = placeOf(start, entries, 0);
+            if (at < entries.length) {
+                return ORDER.compare(entries[at], end) < 0 ? entries[at] : null;
             }
         }
         return null;
@@ -42,14 +70,46 @@ final class EntrySet {
 
     /** In order. */
     Stream<byte[]> stream() {
-        return IntStream.range(0, SHARDS)
-                .mapToObj(shards::get)
-                .flatMap(shard -> shard == null ? Stream.empty() : shard.stream());
+        return inOrder.values().stream().flatMap(group -> Arrays.stream(group.sorted()));
     }
 
-    private static int shardOf(byte[] entry) {
-        int second = entry.length > 1 ? entry[1] & 0xff : 0;
-        int third = entry.length > 2 ? entry[2] & 0xff : 0;
-        return (entry[0] & 0x1f) << 10 | second << 2 | third >> 6;
+    private static int placeOf(byte[] entry, byte[][] entries, int from) {
+        int at = Arrays.binarySearch(entries, from, entries.length, entry, ORDER);
+        return at < 0 ? -at - 1 : at;
+    }
+
+    private static final class Group {
+        /** Bounds the sorting that a reader can be left with. */
+        private static final int MAX_UNSORTED = 1024;
+
+        private final List<byte[]> unsorted = new ArrayList<>();
+        private byte[][] sorted = {};
+
+        synchronized void add(byte[] entry) {
+            unsorted.add(entry);
+            if (unsorted.size() == MAX_UNSORTED) {
+                sorted();
+            }
+        }
+
+        /** The array never changes. */
+        synchronized byte[][] sorted() {
+            if (unsorted.isEmpty()) {
+                return sorted;
+            }
+            unsorted.sort(ORDER);
+            var merged = new byte[sorted.length + unsorted.size()][];
+            int from = 0;
+            for (int i = 0; i < unsorted.size(); i++) {
+                int to = placeOf(unsorted.get(i), sorted, from);
+                System.arraycopy(sorted, from, merged, from + i, to - from);
+                merged[to + i] = unsorted.get(i);
+                from = to;
+            }
+            System.arraycopy(sorted, from, merged, from + unsorted.size(), sorted.length - from);
+            unsorted.clear();
+            sorted = merged;
+            return merged;
+        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.hotmemory.backend.embedded;
 
-import dev.hotmemory.backend.Fingerprint;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Row;
@@ -35,13 +34,7 @@ final class Lookups {
         }
         lookup.revisions().forEach(id -> keep.accept(reader.revision(id, vectors)));
         lookup.histories().forEach(key -> reader.history(key, vectors).forEach(keep));
-        for (Fingerprint twin : lookup.twins()) {
-            reader.all(
-                            reader.entries(Entries.twins(twin).toArray()),
-                            vectors,
-                            record -> Fingerprint.of(record).equals(twin))
-                    .forEach(keep);
-        }
+        lookup.twins().forEach(twin -> reader.twins(twin, vectors).forEach(keep));
         for (RecordKey key : lookup.cited()) {
             reader.all(
                             reader.entries(Entries.citing(key).toArray()),

@@ -1,5 +1,6 @@
 package dev.hotmemory.backend.embedded;
 
+import dev.hotmemory.backend.Fingerprint;
 import dev.hotmemory.backend.Lookup;
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.Row;
@@ -104,8 +105,14 @@ final class Reader {
 
     @Nullable
     Stored head(RecordKey key, boolean vectors) {
-        byte[] prefix = Entries.head(key);
-        return next(new Cursor(sql, tail.mayHold(key) ? tail : null, prefix, Bytes.after(prefix)), vectors);
+        return next(Cursor.ofIdentity(sql, tail, Entries.head(key)), vectors);
+    }
+
+    List<Stored> twins(Fingerprint fingerprint, boolean vectors) {
+        return all(
+                Cursor.ofIdentity(sql, tail, Entries.twins(fingerprint).toArray()),
+                vectors,
+                record -> Fingerprint.of(record).equals(fingerprint));
     }
 
     @Nullable

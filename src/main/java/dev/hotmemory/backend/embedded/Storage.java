@@ -39,7 +39,7 @@ final class Storage implements AutoCloseable {
     private final Deque<Sql> idle = new ConcurrentLinkedDeque<>();
     private final ReadWriteLock lock = new ReentrantReadWriteLock(true);
     private final Lock use;
-    private volatile Tail tail = new Tail(0);
+    private volatile Tail tail = new Tail(0, null);
     private boolean closed;
 
     private Storage(@Nullable DatabaseFile file, Sql writing) {
@@ -100,8 +100,8 @@ final class Storage implements AutoCloseable {
     }
 
     /** To be called once the tail's entries are committed to the table. */
-    void startNewTail(long lastSettledRow) {
-        tail = new Tail(lastSettledRow);
+    void startNewTail(Tail next) {
+        tail = next;
     }
 
     /** A tail completes a snapshot only if it was the current one both before and after the snapshot was taken. */

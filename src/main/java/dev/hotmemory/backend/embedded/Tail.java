@@ -1,10 +1,8 @@
 package dev.hotmemory.backend.embedded;
 
-import dev.hotmemory.backend.RecordKey;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,45 +18,42 @@ final class Tail {
     private static final long MAX_BYTES =
             Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 24);
     private static final int BYTES_PER_SETTLED_ROW = 48;
-    private static final int BYTES_PER_NODE = 56;
-    private static final int KEY_BITS = 20;
+    private static final int FILTER_BYTES = 256 << 10;
 
     private final EntrySet entries = new EntrySet();
-
-    /** A bit for the hash of each key that has a row here, which spares most look-ups of a new key the search. */
-    private final AtomicLongArray keys = new AtomicLongArray(1 << (KEY_BITS - 6));
-
+    private final EntryFilter filter = new EntryFilter(FILTER_BYTES);
+    private final @Nullable EntryFilter tableFilter;
     private final Set<Long> deletedRows = ConcurrentHashMap.newKeySet();
     private final long fullBytes;
     private final long lastSettledRow;
     private volatile boolean listsDeletedRows = true;
     private volatile boolean hasOrphans;
-    private long bytes;
+    private long staleBytes;
 
-    Tail(long lastSettledRow) {
+    /** @param tableFilter has all entries that settled before this tail began, if there is one */
+    Tail(long lastSettledRow, @Nullable EntryFilter tableFilter) {
         // Settling rewrites most pages of the table, so a larger table has to settle less often.
         this.fullBytes = Math.min(MAX_BYTES, Math.max(MIN_BYTES, BYTES_PER_SETTLED_ROW * lastSettledRow));
         this.lastSettledRow = lastSettledRow;
+        this.tableFilter = tableFilter;
     }
 
     /** Takes the {@linkplain Entries#of entries} of a row. */
-    void add(RecordKey key, List<byte[]> ofRow, long rowId) {
-        int bit = bitOf(key);
-        keys.set(bit >>> 6, keys.get(bit >>> 6) | 1L << bit);
+    void add(List<byte[]> ofRow, long rowId) {
         for (byte[] entry : ofRow) {
+            filter.add(entry);
             entries.add(Entries.pointAt(entry, rowId));
-            bytes += entry.length + BYTES_PER_NODE;
         }
     }
 
-    /** False if no row of the key is among the newest. */
-    boolean mayHold(RecordKey key) {
-        int bit = bitOf(key);
-        return (keys.get(bit >>> 6) & 1L << bit) != 0;
+    /** False if none of the newest rows has the key or fingerprint of this prefix. */
+    boolean mayHold(byte[] prefix) {
+        return filter.mayHold(prefix);
     }
 
-    private static int bitOf(RecordKey key) {
-        return (key.hashCode() * 0x9E3779B1) >>> (Integer.SIZE - KEY_BITS);
+    /** The same for the older rows. */
+    boolean tableMayHold(byte[] prefix) {
+        return tableFilter == null || tableFilter.mayHold(prefix);
     }
 
     /** Notes the entry of a row that is being deleted, which the next settling has to remove. */
@@ -68,7 +63,7 @@ final class Tail {
         } else {
             deletedRows.add(Entries.rowId(entry));
         }
-        bytes += entry.length + BYTES_PER_NODE;
+        staleBytes += entry.length + EntrySet.BYTES_PER_ENTRY;
     }
 
     /** Notes that a transaction failed, and so left entries that have no row and must not settle. */
@@ -99,10 +94,10 @@ final class Tail {
     }
 
     boolean isEmpty() {
-        return bytes == 0;
+        return entries.bytes() + staleBytes == 0;
     }
 
     boolean isFull() {
-        return bytes >= fullBytes;
+        return entries.bytes() + staleBytes >= fullBytes;
     }
 }

@@ -167,7 +167,7 @@ final class Transaction {
         long id = rowIds.getAsLong();
         sql.update("INSERT INTO rows VALUES (?, ?, ?, ?)", id, encoded.record(), encoded.vector(), encoded.cueVector());
         Row row = encoded.row();
-        tail.add(row.key(), encoded.entries(), id);
+        tail.add(encoded.entries(), id);
         keys.add(row.key());
         if (row.record().isCurrent()) {
             heads.put(row.key(), Optional.of(new Stored(id, row, encoded.record().length)));

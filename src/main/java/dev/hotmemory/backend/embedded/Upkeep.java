@@ -1,14 +1,15 @@
 package dev.hotmemory.backend.embedded;
 
-import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.error.OverloadedException;
-import dev.hotmemory.value.MemoryRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The writer's work between commits: it recovers and settles the {@link Tail}, and clears away what was deleted. */
 final class Upkeep {
     private final Storage storage;
     /** Never goes back, so that an entry left by a deleted row or a failed commit cannot point at another row. */
     private long lastRowId;
+    /** Only a process that writes enough to fill a tail spends heap on this. */
+    private @Nullable TableFilter filter;
 
     Upkeep(Storage storage) {
         this.storage = storage;
@@ -21,14 +22,13 @@ final class Upkeep {
     /** Rebuilds the tail that the last process took with it. */
     void recover(Sql sql) {
         lastRowId = sql.number("SELECT settled FROM store");
-        storage.startNewTail(lastRowId);
+        storage.startNewTail(new Tail(lastRowId, null));
         sql.query(
                 "SELECT id, record FROM rows WHERE id > ? ORDER BY id",
                 rows -> {
                     while (rows.next()) {
                         lastRowId = rows.getLong(1);
-                        MemoryRecord record = RowCodec.decode(rows.getBytes(2));
-                        storage.tail().add(RecordKey.of(record.id()), Entries.of(record), lastRowId);
+                        storage.tail().add(Entries.of(RowCodec.decode(rows.getBytes(2))), lastRowId);
                     }
                     return true;
                 },
@@ -45,6 +45,8 @@ final class Upkeep {
 
     void settleIfDue(Sql sql) {
         if (storage.tail().isFull()) {
+            filter = filter == null ? new TableFilter() : filter;
+            filter.readOn(sql);
             settle(sql);
             restartLog(sql);
         }
@@ -91,11 +93,20 @@ final class Upkeep {
         sql.atomically(() -> {
             sql.insertEach(
                     "INSERT OR IGNORE INTO entries",
-                    tail.entries().filter(entry -> !tail.hasOrphans() || reader.hasRow(entry)));
+                    tail.entries()
+                            .filter(entry -> !tail.hasOrphans() || reader.hasRow(entry))
+                            .peek(this::addToFilter));
             sql.update("DELETE FROM entries WHERE entry IN (SELECT entry FROM stale)");
             sql.update("DELETE FROM stale");
             sql.update("UPDATE store SET settled = ?", lastRowId);
         });
-        storage.startNewTail(lastRowId);
+        storage.startNewTail(
+                new Tail(lastRowId, filter == null ? null : filter.whole().orElse(null)));
+    }
+
+    private void addToFilter(byte[] entry) {
+        if (filter != null) {
+            filter.add(entry);
+        }
     }
 }
