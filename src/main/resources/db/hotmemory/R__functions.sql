@@ -542,10 +542,11 @@ begin
                 select ctid, written, weight(r) as bytes from records r
                 where is_current_in(r, _mirror.tenant || _mirror.path)
                     and written > _mirror.newest and written < _next
-                union all
-                select ctid, written, weight(r) from records r
-                where is_current_in(r, _mirror.tenant || _mirror.path)
-                    and written = any (_mirror.running) and written <= _mirror.newest
+                union all -- Before Postgres 17, `= any` would fetch every row of the scope.
+                select late.* from unnest(_mirror.running) xid, lateral (
+                    select ctid, written, weight(r) from records r
+                    where is_current_in(r, _mirror.tenant || _mirror.path) and written = xid offset 0) late
+                where xid <= _mirror.newest
                 limit (_request -> 'bytes')::bigint / 500 + 1) changed;
             if _changed is null then
                 _rows := '[]';

@@ -122,8 +122,7 @@ class SetUpTest {
 
     @Test
     void serverWithoutPgvectorIsNamed() {
-        Assumptions.assumeTrue(
-                Integer.parseInt(postgres.sql("show server_version_num").get(0)) >= 180000);
+        Assumptions.assumeTrue(majorVersion() >= 18);
         String url = postgres.newDatabase("");
         postgres.sql("alter database SCHEMA set extension_control_path = '/nowhere'");
         assertRefused(postgres.build(postgres.at(url)), "lacks pgvector");
@@ -131,9 +130,8 @@ class SetUpTest {
 
     @Test
     void databaseThatIsNotUtf8IsRefused() {
-        assertRefused(
-                postgres.build(postgres.at(postgres.newDatabase("encoding LATIN1 locale_provider libc locale 'C'"))),
-                "UTF8");
+        String options = "encoding LATIN1 locale 'C'" + (majorVersion() >= 15 ? " locale_provider libc" : "");
+        assertRefused(postgres.build(postgres.at(postgres.newDatabase(options))), "UTF8");
     }
 
     @Test
@@ -206,5 +204,9 @@ class SetUpTest {
         assertThatThrownBy(() -> backend.open(opening(2)).block())
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining(advice);
+    }
+
+    private int majorVersion() {
+        return Integer.parseInt(postgres.sql("show server_version_num").get(0)) / 10_000;
     }
 }
