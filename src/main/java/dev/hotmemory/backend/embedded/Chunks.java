@@ -1,29 +1,33 @@
 package dev.hotmemory.backend.embedded;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hotmemory.backend.RecordKey;
 import dev.hotmemory.backend.internal.Workers;
 import dev.hotmemory.backend.internal.index.Analyzed;
 import dev.hotmemory.backend.internal.index.Extent;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Reads and analyzes the keys of an extent in small chunks, each from a snapshot of its own. */
 final class Chunks {
-    private static final int CHUNK_KEYS = 128;
-    private static final int CHUNKS_PER_ROUND = 16;
+    private static final int CHUNK_ROWS = 64;
+    private static final int CHUNKS_PER_ROUND = 32;
+
+    /** Never splits the entries of a key. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Range(byte[] start, byte[] end) {}
 
     private final Storage storage;
     private final Workers helpers;
     private final Extent extent;
     private final boolean terms;
     private final boolean vectors;
-    private byte @Nullable [] position;
+    private final Deque<Range> unread = new ArrayDeque<>();
 
     Chunks(Storage storage, Workers helpers, Extent extent, boolean terms, boolean vectors) {
         this.storage = storage;
@@ -31,14 +35,15 @@ final class Chunks {
         this.extent = extent;
         this.terms = terms;
         this.vectors = vectors;
-        this.position = Entries.keysWithin(extent.scope());
+        byte[] prefix = Entries.keysWithin(extent.scope());
+        unread.push(new Range(prefix, Bytes.after(prefix)));
     }
 
     synchronized boolean hasNext() {
-        return position != null;
+        return !unread.isEmpty();
     }
 
-    /** Hands some more chunks to {@code sink}, from any thread: while one thread reads, another analyzes. */
+    /** Hands some more chunks to {@code sink}, from any thread and in any order. */
     void nextRound(Consumer<Map<RecordKey, List<Analyzed>>> sink) {
         helpers.share(CHUNKS_PER_ROUND, unused -> {
             Map<RecordKey, List<Analyzed>> chunk = new LinkedHashMap<>();
@@ -51,20 +56,19 @@ final class Chunks {
         });
     }
 
-    private synchronized List<List<Stored>> next() {
-        return position == null ? List.of() : storage.read(this::read);
+    private List<List<Stored>> next() {
+        return hasNext() ? storage.read(this::read) : List.of();
     }
 
-    /** A key's entries end with that of its current revision, so a chunk never splits a key. */
+    /** The revisions of some keys. A key's entries end with that of its current revision. */
     private List<List<Stored>> read(Reader reader) {
-        Cursor cursor = reader.entries(requireNonNull(position), Bytes.after(Entries.keysWithin(extent.scope())));
-        position = null;
+        List<byte[]> entries = new ArrayList<>();
+        byte[] end = claim(reader, entries);
         List<List<Stored>> keys = new ArrayList<>();
         List<Stored> revisions = new ArrayList<>();
         long bytes = 0;
-        for (byte[] entry = cursor.next(); entry != null; entry = cursor.next()) {
-            Stored row =
-                    extent.history() || Entries.isCurrent(entry) ? reader.row(Entries.rowId(entry), vectors) : null;
+        for (byte[] entry : entries) {
+            Stored row = reader.row(Entries.rowId(entry), vectors);
             if (row == null) {
                 continue;
             }
@@ -73,12 +77,38 @@ final class Chunks {
             if (row.record().isCurrent()) {
                 keys.add(List.copyOf(revisions));
                 revisions.clear();
-                if (keys.size() == CHUNK_KEYS || bytes >= Page.BYTES / 4) {
-                    position = Bytes.after(Entries.revisions(row.row().key()));
+                if (bytes >= Page.BYTES / 8) {
+                    giveBack(new Range(Bytes.after(Entries.identity(entry)), end));
                     break;
                 }
             }
         }
         return keys;
+    }
+
+    /** Takes the entries of the next chunk, and returns where it ends. Only this needs the lock, and it reads no row. */
+    private synchronized byte[] claim(Reader reader, List<byte[]> entries) {
+        Range range = unread.poll();
+        if (range == null) {
+            return new byte[0];
+        }
+        Cursor cursor = reader.entries(range.start(), range.end());
+        for (byte[] entry = cursor.next(); entry != null; entry = cursor.next()) {
+            if (entries.size() >= CHUNK_ROWS) {
+                byte[] key = Entries.identity(entry);
+                if (!Arrays.equals(key, Entries.identity(entries.get(entries.size() - 1)))) {
+                    giveBack(new Range(key, range.end()));
+                    return key;
+                }
+            }
+            if (extent.history() || Entries.isCurrent(entry)) {
+                entries.add(entry);
+            }
+        }
+        return range.end();
+    }
+
+    private synchronized void giveBack(Range range) {
+        unread.push(range);
     }
 }

@@ -149,6 +149,10 @@ final class Entries {
         };
     }
 
+    static byte[] identity(byte[] entry) {
+        return Arrays.copyOf(entry, identityLength(entry));
+    }
+
     static Scope scope(byte[] keyEntry) {
         return Scope.ofPath(new String(keyEntry, 1, scopePrefixLength(keyEntry) - 3, StandardCharsets.UTF_8));
     }

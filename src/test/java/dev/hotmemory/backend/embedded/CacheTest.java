@@ -24,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -112,6 +114,15 @@ class CacheTest {
         search(backend, SCOPE);
         assertThat(search(backend, SCOPE).size()).isEqualTo(10);
         assertThat(bytes()).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {20, 150})
+    void rowsThatOverfillAChunkAreEachReadOnce(int rows) {
+        backend.commit(adding(SCOPE, 0, rows, "tea" + " ".repeat(50_000))).block();
+
+        assertThat(search(backend, SCOPE).documentFrequencies()).containsExactly(rows);
+        assertThat(readings()).isEqualTo(rows * 50_000L > BUDGET ? 1 : 0);
     }
 
     @Test
