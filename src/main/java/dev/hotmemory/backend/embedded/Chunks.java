@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and analyzes the keys of an extent in small chunks, each from a snapshot of its own. */
 final class Chunks {
@@ -21,6 +22,10 @@ final class Chunks {
     /** Never splits the entries of a key. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Range(byte[] start, byte[] end) {}
+
+    /** The entries that one chunk reads, out of all those before {@code end}. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Claim(List<byte[]> entries, byte[] end) {}
 
     private final Storage storage;
     private final Workers helpers;
@@ -62,12 +67,14 @@ final class Chunks {
 
     /** The revisions of some keys. A key's entries end with that of its current revision. */
     private List<List<Stored>> read(Reader reader) {
-        List<byte[]> entries = new ArrayList<>();
-        byte[] end = claim(reader, entries);
+        Claim claim = claim(reader);
+        if (claim == null) {
+            return List.of();
+        }
         List<List<Stored>> keys = new ArrayList<>();
         List<Stored> revisions = new ArrayList<>();
         long bytes = 0;
-        for (byte[] entry : entries) {
+        for (byte[] entry : claim.entries()) {
             Stored row = reader.row(Entries.rowId(entry), vectors);
             if (row == null) {
                 continue;
@@ -78,7 +85,7 @@ final class Chunks {
                 keys.add(List.copyOf(revisions));
                 revisions.clear();
                 if (bytes >= Page.BYTES / 8) {
-                    giveBack(new Range(Bytes.after(Entries.identity(entry)), end));
+                    giveBack(new Range(Bytes.after(Entries.identity(entry)), claim.end()));
                     break;
                 }
             }
@@ -86,26 +93,27 @@ final class Chunks {
         return keys;
     }
 
-    /** Takes the entries of the next chunk, and returns where it ends. Only this needs the lock, and it reads no row. */
-    private synchronized byte[] claim(Reader reader, List<byte[]> entries) {
+    /** The next chunk, unless other threads have taken the last. Only this needs the lock, and it reads no row. */
+    private synchronized @Nullable Claim claim(Reader reader) {
         Range range = unread.poll();
         if (range == null) {
-            return new byte[0];
+            return null;
         }
+        List<byte[]> entries = new ArrayList<>();
         Cursor cursor = reader.entries(range.start(), range.end());
         for (byte[] entry = cursor.next(); entry != null; entry = cursor.next()) {
             if (entries.size() >= CHUNK_ROWS) {
                 byte[] key = Entries.identity(entry);
                 if (!Arrays.equals(key, Entries.identity(entries.get(entries.size() - 1)))) {
                     giveBack(new Range(key, range.end()));
-                    return key;
+                    return new Claim(entries, key);
                 }
             }
             if (extent.history() || Entries.isCurrent(entry)) {
                 entries.add(entry);
             }
         }
-        return range.end();
+        return new Claim(entries, range.end());
     }
 
     private synchronized void giveBack(Range range) {

@@ -45,7 +45,10 @@ final class Searches {
                 new UncachedSearches(scanners, extent -> new UncachedExtent(storage, searchers, cache, extent), meters);
     }
 
-    /** No search holds an index while it queues for a thread: under overload, evicted indexes would fill the heap. */
+    /**
+     * A search takes its indexes only once it has a thread: under overload, evicted ones would fill the heap. It queues
+     * with them only if it also has a scope to read from the file.
+     */
     Mono<Found> search(Search search) {
         List<Extent> extents = search.selection().scopes().stream()
                 .map(scope -> new Extent(scope, search.selection().asOf() != null))

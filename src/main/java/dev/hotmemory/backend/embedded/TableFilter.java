@@ -1,6 +1,5 @@
 package dev.hotmemory.backend.embedded;
 
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a filter of the entries table, a little with each settling, so that no open and no write waits long for it. */
@@ -11,12 +10,16 @@ final class TableFilter {
 
     private static final int ENTRIES_PER_STEP = 200_000;
 
-    private final EntryFilter filter = new EntryFilter(BYTES);
+    /** Made on the first step, so that only a process that writes enough to fill a tail spends heap on it. */
+    private @Nullable EntryFilter filter;
+
     private byte @Nullable [] unread = Entries.FIRST_WITH_IDENTITY;
 
     /** Takes an entry that goes into the table. */
     void add(byte[] entry) {
-        filter.add(entry);
+        if (filter != null) {
+            filter.add(entry);
+        }
     }
 
     /** Takes more of the entries that were there before. */
@@ -24,6 +27,7 @@ final class TableFilter {
         if (unread == null) {
             return;
         }
+        filter = filter == null ? new EntryFilter(BYTES) : filter;
         var cursor = new Cursor(sql, null, unread, Bytes.after(Entries.keysWithin(null)));
         for (int i = 0; i < ENTRIES_PER_STEP && unread != null; i++) {
             unread = cursor.next();
@@ -34,7 +38,8 @@ final class TableFilter {
     }
 
     /** The filter, once it has every entry. */
-    Optional<EntryFilter> whole() {
-        return unread == null ? Optional.of(filter) : Optional.empty();
+    @Nullable
+    EntryFilter whole() {
+        return unread == null ? filter : null;
     }
 }

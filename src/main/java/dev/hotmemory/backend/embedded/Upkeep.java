@@ -1,15 +1,13 @@
 package dev.hotmemory.backend.embedded;
 
 import dev.hotmemory.error.OverloadedException;
-import org.jspecify.annotations.Nullable;
 
 /** The writer's work between commits: it recovers and settles the {@link Tail}, and clears away what was deleted. */
 final class Upkeep {
     private final Storage storage;
+    private final TableFilter filter = new TableFilter();
     /** Never goes back, so that an entry left by a deleted row or a failed commit cannot point at another row. */
     private long lastRowId;
-    /** Only a process that writes enough to fill a tail spends heap on this. */
-    private @Nullable TableFilter filter;
 
     Upkeep(Storage storage) {
         this.storage = storage;
@@ -45,7 +43,6 @@ final class Upkeep {
 
     void settleIfDue(Sql sql) {
         if (storage.tail().isFull()) {
-            filter = filter == null ? new TableFilter() : filter;
             filter.readOn(sql);
             settle(sql);
             restartLog(sql);
@@ -95,18 +92,11 @@ final class Upkeep {
                     "INSERT OR IGNORE INTO entries",
                     tail.entries()
                             .filter(entry -> !tail.hasOrphans() || reader.hasRow(entry))
-                            .peek(this::addToFilter));
+                            .peek(filter::add));
             sql.update("DELETE FROM entries WHERE entry IN (SELECT entry FROM stale)");
             sql.update("DELETE FROM stale");
             sql.update("UPDATE store SET settled = ?", lastRowId);
         });
-        storage.startNewTail(
-                new Tail(lastRowId, filter == null ? null : filter.whole().orElse(null)));
-    }
-
-    private void addToFilter(byte[] entry) {
-        if (filter != null) {
-            filter.add(entry);
-        }
+        storage.startNewTail(new Tail(lastRowId, filter.whole()));
     }
 }

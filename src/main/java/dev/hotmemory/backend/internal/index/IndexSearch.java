@@ -89,6 +89,11 @@ public final class IndexSearch {
         return scoring;
     }
 
+    /** Counts without comparing any vector. */
+    void countOnly(ScopeIndex.View view) {
+        count(new Scoring(view, search));
+    }
+
     void count(Scoring scoring) {
         for (Lists lists : pools) {
             if (scoring.slots(lists.pool).length > 0) {

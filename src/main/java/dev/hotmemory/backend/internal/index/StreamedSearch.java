@@ -17,10 +17,11 @@ public record StreamedSearch(IndexSearch search, List<ScopeIndex.View> views, Li
         List<StreamedSearch> byText =
                 searches.stream().filter(one -> one.search.hasTerms()).toList();
         if (!byText.isEmpty()) {
-            show(byText, extents, true, false, IndexSearch::count);
+            show(byText, extents, true, false, IndexSearch::countOnly);
         }
         boolean vectors = searches.stream().anyMatch(one -> one.search.hasVector());
-        show(searches, extents, !byText.isEmpty(), vectors, (search, part) -> {
+        show(searches, extents, !byText.isEmpty(), vectors, (search, view) -> {
+            Scoring part = search.select(view);
             if (!search.hasTerms()) {
                 search.count(part);
             }
@@ -34,11 +35,10 @@ public record StreamedSearch(IndexSearch search, List<ScopeIndex.View> views, Li
             List<? extends Streamed> extents,
             boolean terms,
             boolean vectors,
-            BiConsumer<IndexSearch, Scoring> step) {
-        searches.forEach(one -> one.views.forEach(view -> step.accept(one.search, one.search.select(view))));
+            BiConsumer<IndexSearch, ScopeIndex.View> step) {
+        searches.forEach(one -> one.views.forEach(view -> step.accept(one.search, view)));
         for (Streamed extent : extents) {
-            extent.forEachPart(
-                    terms, vectors, view -> searches.forEach(one -> step.accept(one.search, one.search.select(view))));
+            extent.forEachPart(terms, vectors, view -> searches.forEach(one -> step.accept(one.search, view)));
         }
     }
 
