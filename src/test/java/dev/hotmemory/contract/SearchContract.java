@@ -11,6 +11,7 @@ import dev.hotmemory.store.SearchQuery;
 import dev.hotmemory.testing.MemoryFixture;
 import dev.hotmemory.value.Draft;
 import dev.hotmemory.value.Fact;
+import dev.hotmemory.value.Filter;
 import dev.hotmemory.value.Hit;
 import dev.hotmemory.value.Kind;
 import dev.hotmemory.value.MemoryRecord;
@@ -128,6 +129,49 @@ abstract class SearchContract extends MemoryFixture {
             }
             assertThat(keys(SearchQuery.of("", ALICE).withRanking(ranking))).hasSize(ranking == Ranking.TEXT ? 0 : 1);
         }
+    }
+
+    @Test
+    void randomSyntaxInAnyFieldOrQueryIsOnlyText() {
+        var random = new Random(Long.getLong("seed", 3));
+        List<Draft> drafts = IntStream.range(0, 12)
+                .mapToObj(i -> Draft.of(
+                        ACME.child(syntax(random) + i),
+                        syntax(random),
+                        Fact.of("disk " + syntax(random))
+                                .withSubject(syntax(random) + i)
+                                .withTags(syntax(random) + i)
+                                .withCues(syntax(random))))
+                .toList();
+        putAll(drafts.toArray(Draft[]::new));
+
+        for (Draft draft : drafts) {
+            Fact fact = draft.fact();
+            MemoryRecord stored = store.get(draft.scope(), draft.key()).single().block();
+            assertThat(List.of(stored.content(), stored.subject(), stored.tags(), stored.cues()))
+                    .containsExactly(fact.content(), fact.subject(), fact.tags(), fact.cues());
+            Filter filter = Filter.any()
+                    .withSubject(fact.subject())
+                    .withTags(fact.tags().get(0));
+            assertThat(all(store.list(List.of(ACME), filter, 20))).containsExactly(stored);
+            for (Ranking ranking : Ranking.values()) {
+                String query = syntax(random) + " disk " + syntax(random);
+                assertThat(keys(SearchQuery.of(query, draft.scope()).withRanking(ranking)))
+                        .as("%s %s", ranking, query)
+                        .containsExactly(draft.key());
+            }
+        }
+        for (Draft draft : drafts) {
+            assertThat(memory.erase(draft.scope()).block()).isEqualTo(1);
+        }
+    }
+
+    /** Pieces of SQL, patterns, search syntax and formats, between two letters. */
+    private static String syntax(Random random) {
+        String[] pieces =
+                "'~''~\"~\\~\\'~%~_~%s~%2F~$1~$$~?~;~--~/*~*/~(~)~[~]~{~}~:~*~&~|~!~^~+~,~.~/~@~ ~\n~\t~ OR 1=1 ~ NOT ~null~é~東~😀"
+                        .split("~", -1);
+        return random.ints(8, 0, pieces.length).mapToObj(i -> pieces[i]).collect(Collectors.joining("", "x", "x"));
     }
 
     @Test
